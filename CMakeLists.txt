@@ -1,0 +1,57 @@
+cmake_minimum_required(VERSION 3.25)
+project(pgsandbox VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Gives a command a real, private PostgreSQL database, and removes it afterwards")
+
+option(PGSANDBOX_BUILD_TESTS "Build the tests and the benchmarks' programs" ${PROJECT_IS_TOP_LEVEL})
+option(PGSANDBOX_INSTALL "Add the install and package rules" ${PROJECT_IS_TOP_LEVEL})
+option(PGSANDBOX_WARNINGS_AS_ERRORS "Fail on any compiler warning" OFF)
+set(PGSANDBOX_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as address,undefined")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+include(cmake/dependencies.cmake)
+include(cmake/compiler.cmake)
+
+# Every file of a folder belongs to it, so adding one needs no change here.
+file(GLOB core_sources CONFIGURE_DEPENDS src/core/*.cpp)
+file(GLOB async_sources CONFIGURE_DEPENDS
+     src/os/*.cpp src/pg/*.cpp src/cluster/*.cpp src/store/*.cpp src/session/*.cpp src/api/*.cpp)
+
+add_library(pgsandbox_core OBJECT ${core_sources})
+pgsandbox_target(pgsandbox_core)
+target_link_libraries(pgsandbox_core PRIVATE OpenSSL::Crypto)
+target_precompile_headers(pgsandbox_core PRIVATE src/core/precompiled.hpp)
+
+add_library(pgsandbox STATIC ${async_sources} $<TARGET_OBJECTS:pgsandbox_core>)
+add_library(pgsandbox::pgsandbox ALIAS pgsandbox)
+pgsandbox_target(pgsandbox)
+target_compile_features(pgsandbox PUBLIC cxx_std_20)
+target_include_directories(pgsandbox PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_definitions(pgsandbox PRIVATE BOOST_PROCESS_USE_STD_FS)
+target_link_libraries(pgsandbox PUBLIC Boost::headers Threads::Threads
+                      PRIVATE PostgreSQL::PostgreSQL OpenSSL::Crypto fmt::fmt ${pgsandbox_boost_libraries})
+target_precompile_headers(pgsandbox PRIVATE src/os/precompiled.hpp)
+
+add_library(pgsandbox_arguments OBJECT src/cli/arguments.cpp)
+pgsandbox_target(pgsandbox_arguments)
+target_link_libraries(pgsandbox_arguments PUBLIC CLI11::CLI11 pgsandbox)
+target_compile_definitions(pgsandbox_arguments PUBLIC PGSANDBOX_VERSION="${PROJECT_VERSION}")
+
+add_executable(pgsandbox_cli src/cli/main.cpp src/cli/dispatch.cpp src/cli/parse.cpp src/cli/prose.cpp
+               src/cli/result_file.cpp)
+add_executable(pgsandbox::cli ALIAS pgsandbox_cli)
+pgsandbox_target(pgsandbox_cli)
+set_target_properties(pgsandbox_cli PROPERTIES OUTPUT_NAME pgsandbox EXPORT_NAME cli)
+target_link_libraries(pgsandbox_cli PRIVATE pgsandbox_arguments)
+
+if(PGSANDBOX_INSTALL)
+  include(cmake/install.cmake)
+endif()
+if(PGSANDBOX_BUILD_TESTS AND EXISTS ${PROJECT_SOURCE_DIR}/tests/CMakeLists.txt)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,18 @@
+# The settings that all of our own targets share, and that no user of the library inherits.
+function(pgsandbox_target target)
+  target_compile_features(${target} PRIVATE cxx_std_20)
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(${target} PRIVATE Boost::headers fmt::fmt)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-missing-field-initializers
+                         $<$<BOOL:${PGSANDBOX_WARNINGS_AS_ERRORS}>:-Werror>)
+  # GCC 12 reports overlapping copies and bad frees inside std::string and Asio's coroutine frames where there are none.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    target_compile_options(${target} PRIVATE -Wno-restrict -Wno-mismatched-new-delete)
+  endif()
+  if(PGSANDBOX_SANITIZE)
+    target_compile_options(${target} PRIVATE -fsanitize=${PGSANDBOX_SANITIZE} -fno-sanitize-recover=all
+                           $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
+    target_link_options(${target} PRIVATE -fsanitize=${PGSANDBOX_SANITIZE})
+  endif()
+endfunction()

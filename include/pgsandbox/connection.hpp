@@ -1,0 +1,24 @@
+#pragma once
+
+#include <pgsandbox/secret.hpp>
+#include <pgsandbox/units.hpp>
+#include <string>
+
+namespace pgsandbox {
+
+/// How a sandbox's role reaches its database.
+struct connection_details {
+  std::string database_id;
+  std::string host;
+  int port = 0;
+  std::string user;
+  secret password;
+  std::string database;
+  string_map tls;            ///< libpq's TLS keywords, such as `sslmode`.
+  std::string lease_socket;  ///< Empty without a pool.
+
+  secret url() const;
+  std::string redacted_url() const;
+};
+
+}  // namespace pgsandbox

@@ -1,0 +1,6 @@
+#pragma once
+
+#include <pgsandbox/client.hpp>
+#include <pgsandbox/fixtures.hpp>
+#include <pgsandbox/json.hpp>
+#include <pgsandbox/output.hpp>

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <string>
+
+namespace pgsandbox {
+
+using seconds = std::chrono::duration<double>;
+using minutes = std::chrono::duration<double, std::ratio<60>>;
+using timestamp = std::chrono::sys_seconds;
+using string_map = std::map<std::string, std::string>;
+
+}  // namespace pgsandbox

@@ -1,0 +1,116 @@
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <boost/asio/co_spawn.hpp>
+#include <boost/asio/detached.hpp>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/signal_set.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/asio/use_awaitable.hpp>
+#include <csignal>
+#include <cstdio>
+
+#include "cli/dispatch.hpp"
+
+namespace pgsandbox::cli {
+namespace {
+
+namespace asio = boost::asio;
+using namespace std::chrono_literals;
+
+/// Called before any thread starts.
+config take_over_process() {
+  // If one of these were closed, a socket of ours would take its number and be written to.
+  for (int standard = 0; standard <= 2; ++standard) {
+    if (::fcntl(standard, F_GETFD) < 0) ::open("/dev/null", O_RDWR);
+  }
+  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
+  static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
+
+  auto settings = config::from_environment();
+  settings.stop_commands_with_thread = true;
+  // No parameter of libpq's switches PGSERVICE off. Commands inherit from our copy.
+  for (const auto& [name, value] : settings.environment) {
+    if (name.starts_with("PG")) ::unsetenv(name.c_str());  // NOLINT(concurrency-mt-unsafe)
+  }
+  return settings;
+}
+
+/// Wires signals and the console to the client.
+class program {
+ public:
+  explicit program(request asked)
+      : asked_(std::move(asked)),
+        output_(std::make_shared<console>(asked_.result_format == format::human, asked_.quiet)) {
+    struct sigaction hang_up{};
+    ::sigaction(SIGHUP, nullptr, &hang_up);
+    if (hang_up.sa_handler != SIG_IGN) signals_.add(SIGHUP);
+    signals_.add(SIGWINCH);
+  }
+
+  [[noreturn]] void run() {
+    asio::co_spawn(context_, forward_signals(), asio::detached);
+    asio::co_spawn(context_, serve(), [this](const std::exception_ptr& thrown) {
+      context_.stop();
+      if (thrown) std::rethrow_exception(thrown);
+    });
+    context_.run();
+    // No destructors: one would wait for an abandoned name lookup, and another let a late signal kill us.
+    std::quick_exit(end_.value().exit_code);
+  }
+
+ private:
+  asio::awaitable<void> serve() {
+    end_ = co_await dispatch(library_, asked_, output_);
+    if (end_->timed_out || signalled_) limit_last_words();
+    co_await output_->flush();
+  }
+
+  asio::awaitable<void> forward_signals() {
+    for (;;) {
+      const int signal = co_await signals_.async_wait(asio::use_awaitable);
+      if (signal == SIGWINCH) {
+        library_.resize_terminal();
+        continue;
+      }
+      signalled_ = true;
+      library_.interrupt(signal);
+      if (end_) limit_last_words();
+    }
+  }
+
+  /// Whoever stopped us wants us gone, whether or not anyone is reading.
+  void limit_last_words() {
+    patience_.expires_after(asked_.result_format == format::json ? 2000ms : 250ms);
+    patience_.async_wait([this](boost::system::error_code cancelled) {
+      if (!cancelled) context_.stop();
+    });
+  }
+
+  config settings_ = take_over_process();
+  asio::io_context context_{1};
+  client library_{context_.get_executor(), std::move(settings_)};
+  asio::signal_set signals_{context_, SIGINT, SIGTERM, SIGQUIT};
+  asio::steady_timer patience_{context_};
+  request asked_;
+  std::shared_ptr<console> output_;
+  std::optional<ending> end_;
+  bool signalled_ = false;
+};
+
+}  // namespace
+}  // namespace pgsandbox::cli
+
+int main(int argc, char** argv) try {
+  using namespace pgsandbox::cli;
+  auto parsed = parse_arguments({argv + 1, argv + argc});
+  if (const auto* exit_code = std::get_if<int>(&parsed)) return *exit_code;
+  auto& asked = std::get<request>(parsed);
+  if (!asked.result_format) {
+    asked.result_format = asked.runs_command() || ::isatty(STDOUT_FILENO) != 0 ? format::human : format::json;
+  }
+  program{std::move(asked)}.run();
+} catch (const std::exception& problem) {
+  static_cast<void>(std::fprintf(stderr, "pgsandbox: %s\n", problem.what()));
+  return 125;
+}

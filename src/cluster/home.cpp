@@ -1,0 +1,67 @@
+#include "cluster/home.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/child_environment.hpp"
+#include "core/crypto.hpp"
+#include "core/text.hpp"
+#include "os/account.hpp"
+#include "os/file_lock.hpp"
+#include "os/files.hpp"
+#include "os/offload.hpp"
+
+namespace pgsandbox::cluster {
+
+fs::path default_home(const string_map& environment) {
+  if (const auto given = core::setting(environment, "PGSANDBOX_HOME"); !given.empty()) return fs::absolute(given);
+  if (os::is_root()) return "/var/lib/pgsandbox";
+  if (const fs::path data = core::setting(environment, "XDG_DATA_HOME"); data.is_absolute()) return data / "pgsandbox";
+  fs::path home = core::setting(environment, "HOME");
+  if (home.empty()) home = os::own_account().value_or(os::account{}).home;
+  return fs::absolute(home / ".local/share/pgsandbox");
+}
+
+fs::path make_in_home(const config& settings, const fs::path& relative) {
+  // Listing is allowed as well, since PostgreSQL's programs look around their own folders.
+  constexpr auto passable = fs::perms{0755};
+  auto folder = settings.home / relative;
+  try {
+    os::make_folders(folder, os::is_root() ? passable : fs::perms::owner_all);
+    if (os::is_root()) fs::permissions(settings.home, fs::perms{0011}, fs::perm_options::add);
+  } catch (const fs::filesystem_error& problem) {
+    throw failure{errc::lifecycle_failed,
+                  fmt::format("could not make {}: {}", folder.string(), problem.code().message()),
+                  "set PGSANDBOX_HOME to a folder that you can write to, on a disk with room"};
+  }
+  return folder;
+}
+
+task<secret> home_secret(const config& settings) {
+  const auto file = settings.home / "secret";
+  auto text = os::read_file(file).value_or("");
+  if (text.empty()) {
+    const auto folder = os::descriptor::open(make_in_home(settings, ""), O_RDONLY);
+    co_await os::lock(folder);
+    text = os::read_file(file).value_or("");
+    if (text.empty()) {
+      text = "1:" + core::random_uuid() + core::random_uuid();
+      co_await os::offload(os::replace_durably, file, text);
+    }
+  }
+  co_return secret{text};
+}
+
+std::vector<int> majors_in(const config& settings, const char* section) {
+  std::vector<int> majors;
+  std::error_code missing;
+  for (const auto& entry : fs::directory_iterator{settings.home / section, missing}) {
+    if (const auto major = core::parse_major(entry.path().filename().string())) majors.push_back(*major);
+  }
+  std::ranges::sort(majors);
+  return majors;
+}
+
+}  // namespace pgsandbox::cluster

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+#include <pgsandbox/config.hpp>
+#include <pgsandbox/secret.hpp>
+#include <string>
+#include <vector>
+
+#include "os/async.hpp"
+#include "os/descriptor.hpp"
+
+// The folder in which we keep clusters, installed programs, named templates and one secret.
+namespace pgsandbox::cluster {
+
+namespace fs = std::filesystem;
+
+/// Tells the user about a slow or surprising step.
+using reporter = std::function<void(const std::string& text, bool is_warning)>;
+
+fs::path default_home(const string_map& environment);
+
+/// Makes a folder of the home, and the home itself. As root, the server's account can pass through them.
+fs::path make_in_home(const config& settings, const fs::path& relative);
+
+/// Random, and made on first use. Sandbox passwords derive from it.
+task<secret> home_secret(const config& settings);
+
+/// The majors that have a folder in `home/<section>`, in order.
+std::vector<int> majors_in(const config& settings, const char* section);
+
+}  // namespace pgsandbox::cluster

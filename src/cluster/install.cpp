@@ -1,0 +1,96 @@
+#include "cluster/install.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include "core/child_environment.hpp"
+#include "core/profile_choice.hpp"
+#include "core/text.hpp"
+#include "os/file_lock.hpp"
+#include "os/files.hpp"
+#include "os/offload.hpp"
+#include "os/tool.hpp"
+
+namespace pgsandbox::cluster {
+namespace {
+
+using namespace std::chrono_literals;
+
+// A conda environment cannot be moved, so it is made in place, and counts only once it has a marker beside it.
+fs::path section(int major) { return fs::path{"installs"} / std::to_string(major); }
+
+void remove_tree(const fs::path& path) { fs::remove_all(path); }
+
+[[noreturn]] void refuse(int major, const std::string& why) {
+  throw failure{errc::postgres_version_unavailable, fmt::format("PostgreSQL {} is not installed, and {}", major, why),
+                fmt::format("install postgresql-{0}, or set PGSANDBOX_POSTGRES_{0}_BIN_DIR; with micromamba on PATH "
+                            "and PGSANDBOX_NO_INSTALL unset, pgsandbox installs it from conda-forge",
+                            major)};
+}
+
+task<> show_progress(int major, const reporter& report) {
+  for (auto waited = 5s;; waited += 5s) {
+    co_await os::sleep(5s);
+    report(fmt::format("still installing PostgreSQL {} ({} s)", major, waited.count()), false);
+  }
+}
+
+}  // namespace
+
+std::optional<fs::path> find_installer(const config& settings) {
+  if (!core::setting(settings.environment, "PGSANDBOX_NO_INSTALL").empty()) return std::nullopt;
+  for (const auto* name : {"micromamba", "mamba", "conda"}) {
+    if (auto program = os::find_program(name, settings.environment)) return program;
+  }
+  return std::nullopt;
+}
+
+std::optional<fs::path> installed_programs(const config& settings, int major) {
+  const auto folder = settings.home / section(major);
+  if (!fs::exists(folder / "complete") || !os::is_program(folder / "env/bin/postgres")) return std::nullopt;
+  return folder / "env/bin";
+}
+
+task<fs::path> install(const config& settings, int major, const reporter& report) {
+  if (major < core::oldest_major) {
+    throw failure{errc::postgres_version_unavailable, fmt::format("PostgreSQL {} is too old", major),
+                  fmt::format("use {} or later", core::oldest_major)};
+  }
+  const auto installer = find_installer(settings);
+  if (!installer) refuse(major, "pgsandbox may not or cannot install it");
+
+  // The installer inherits the lock, so one that outlives a killed run is waited for.
+  const auto folder = make_in_home(settings, section(major));
+  const auto lock = os::descriptor::open(folder, O_RDONLY);
+  report(fmt::format("installing PostgreSQL {} from conda-forge into {}", major, folder.string()), false);
+  co_await os::limited(os::lock(lock), show_progress(major, report));
+  if (const auto done = installed_programs(settings, major)) co_return *done;
+
+  os::launch_plan plan;
+  plan.environment = settings.environment;
+  plan.third = lock.get();
+  os::tool_result outcome;
+  for (const bool with_vector : {true, false}) {
+    plan.arguments = {*installer,
+                      "create",
+                      "--yes",
+                      "--quiet",
+                      "--prefix",
+                      folder / "env",
+                      "--override-channels",
+                      "--channel",
+                      "conda-forge",
+                      fmt::format("postgresql={}", major)};
+    if (with_vector) plan.arguments.emplace_back("pgvector");
+    fs::remove(folder / "complete");
+    co_await os::offload(remove_tree, folder / "env");
+    outcome = co_await os::limited(os::run_tool(plan), show_progress(major, report));
+    // A network fault must not leave a major without pgvector for good.
+    if (outcome.succeeded || outcome.output.find("pgvector") == std::string::npos) break;
+  }
+  if (!outcome.succeeded) refuse(major, "installing it failed:\n    " + core::last_lines(outcome.output, 8));
+  co_await os::offload(os::replace_durably, folder / "complete", std::string("1\n"));
+  co_return folder / "env/bin";
+}
+
+}  // namespace pgsandbox::cluster

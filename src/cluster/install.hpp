@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+
+#include "cluster/home.hpp"
+
+namespace pgsandbox::cluster {
+
+/// micromamba, mamba or conda, unless installing is switched off.
+std::optional<fs::path> find_installer(const config& settings);
+
+/// The programs of a major that we installed to the end.
+std::optional<fs::path> installed_programs(const config& settings, int major);
+
+/// Installs a major from conda-forge into the home, and returns the folder of its programs.
+task<fs::path> install(const config& settings, int major, const reporter& report);
+
+}  // namespace pgsandbox::cluster

@@ -1,0 +1,212 @@
+// A pid file cannot say whether the server lives, since pids are reused. Two other things can: the server answers on a
+// socket inside its data folder, and each of its processes holds the lock on the cluster's folder.
+#include "cluster/managed_cluster.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include <csignal>
+#include <random>
+
+#include "cluster/install.hpp"
+#include "cluster/postgres.hpp"
+#include "cluster/programs.hpp"
+#include "core/crypto.hpp"
+#include "core/text.hpp"
+#include "os/child.hpp"
+#include "os/file_lock.hpp"
+#include "os/files.hpp"
+#include "os/offload.hpp"
+#include "os/sockets.hpp"
+
+namespace pgsandbox::cluster {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::string_view socket_prefix = ".s.PGSQL.";
+constexpr std::uintmax_t log_limit = std::uintmax_t{1024} * 1024;
+
+/// Below the ephemeral range, where any outgoing connection could take it.
+int free_port(int preferred) {
+  std::random_device random;
+  std::uniform_int_distribution<int> any_port{20000, 32000};
+  for (int tries = 0; tries < 1000; ++tries) {
+    const int port = tries == 0 && preferred != 0 ? preferred : any_port(random);
+    if (os::is_loopback_port_free(port)) return port;
+  }
+  throw failure{errc::lifecycle_failed, "found no free port on 127.0.0.1", "check that the loopback interface is up"};
+}
+
+std::vector<fs::path> socket_files(const fs::path& data) {
+  std::vector<fs::path> files;
+  std::error_code missing;
+  for (const auto& entry : fs::directory_iterator{data, missing}) {
+    if (entry.path().filename().string().starts_with(socket_prefix)) files.push_back(entry.path());
+  }
+  return files;
+}
+
+}  // namespace
+
+managed_cluster::managed_cluster(std::shared_ptr<const config> settings, int major, reporter report)
+    : settings_(std::move(settings)),
+      major_(major),
+      report_(std::move(report)),
+      folder_(settings_->home / "clusters" / std::to_string(major)) {}
+
+std::optional<state> managed_cluster::presumed_state() const {
+  auto saved = read_state(folder_);
+  return saved && saved->boot_id == os::boot_id() ? saved : std::nullopt;
+}
+
+pg::address managed_cluster::admin_address(int port) {
+  if (!handle_) handle_ = os::descriptor::open(folder_, O_PATH);
+  return {{{"host", handle_.path() / "data"},
+           {"port", std::to_string(port)},
+           {"user", admin_role},
+           {"dbname", "postgres"}}};
+}
+
+std::optional<pid_t> managed_cluster::find_server() {
+  if (!exists()) return std::nullopt;
+  for (const auto& file : socket_files(admin_address(0).get("host"))) {
+    if (const auto pid = os::listener_of(file)) return pid;
+  }
+  return std::nullopt;
+}
+
+bool managed_cluster::is_running() { return find_server().has_value(); }
+
+bool managed_cluster::is_ready() {
+  return os::read_file(folder_ / "data/postmaster.pid").value_or("").find("\nready") != std::string::npos &&
+         is_running();
+}
+
+task<os::descriptor> managed_cluster::lock_changes() {
+  auto lock = os::descriptor::open(make_in_home(*settings_, folder_) / "changes.lock", O_RDONLY | O_CREAT);
+  co_await os::lock(lock);
+  co_return lock;
+}
+
+task<bool> managed_cluster::wait_until_ready_or_gone() {
+  for (int polls = 1;; ++polls) {
+    if (is_ready()) co_return true;
+    if (os::try_lock(os::descriptor::open(folder_, O_RDONLY)) && !is_running()) co_return false;
+    if (polls == 1500) report_(fmt::format("waiting for PostgreSQL {} to finish starting or stopping", major_), false);
+    co_await os::sleep(2ms);
+  }
+}
+
+task<state> managed_cluster::ensure_running() {
+  // Nothing is made for a major that cannot be had.
+  if (!exists()) {
+    const auto programs = co_await find_programs(*settings_, major_);
+    if (!programs) co_await install(*settings_, major_, report_);
+  }
+  const auto lock = co_await lock_changes();
+  const bool ready = co_await wait_until_ready_or_gone();
+  if (ready) {
+    if (const auto current = presumed_state()) co_return *current;
+    co_await stop_server();  // Someone else started it, or its state is lost.
+  }
+  co_return co_await start();
+}
+
+task<state> managed_cluster::start() {
+  auto programs = co_await find_programs(*settings_, major_);
+  if (!programs) programs = co_await install(*settings_, major_, report_);
+  link_clients(*programs, client_programs());
+
+  auto current = read_state(folder_).value_or(state{});
+  if (current.boot_id != os::boot_id() && fs::exists(folder_ / "data/postmaster.pid")) {
+    report_(fmt::format("the machine went down while PostgreSQL {} ran; discarding its cached templates", major_),
+            true);
+    current.epoch.clear();
+  }
+  bool started = co_await try_start(*programs, current);
+  if (!started && shows_damage(log())) {
+    move_aside("cannot recover:\n    " + core::last_lines(log(), 3) + "\n  it");
+    started = co_await try_start(*programs, current);
+  }
+  if (!started) {
+    throw failure{
+        errc::postgres_connection_failed,
+        fmt::format("PostgreSQL {} did not start:\n    {}", major_, core::last_lines(log(), 6)),
+        fmt::format("its log is {}; `pgsandbox local reset` starts afresh", (folder_ / "server.log").string())};
+  }
+  // The pid file is the only sign of a crash of the machine, so it must survive one.
+  co_await os::offload(os::sync, folder_ / "data");
+  co_return current;
+}
+
+task<bool> managed_cluster::try_start(const fs::path& programs, state& current) {
+  const postgres server{programs, folder_};
+  bool preload_statements = true;
+  for (int tries = 0; tries < 4; ++tries) {
+    auto held = os::descriptor::open(folder_, O_RDONLY);
+    co_await os::lock(held);
+    if (!exists()) {
+      report_(fmt::format("making a PostgreSQL {} cluster in {}", major_, folder_.string()), false);
+      co_await server.initialise(held);
+      current.epoch.clear();
+    }
+    if (current.epoch.empty()) current.epoch = core::random_uuid();
+    current.boot_id = os::boot_id();
+    current.port = free_port(current.port);
+    co_await write_state(folder_, current);
+
+    fs::remove(folder_ / "data/postmaster.pid");
+    for (const auto& stale : socket_files(folder_ / "data")) fs::remove(stale);
+    co_await server.launch(held, current.port, preload_statements);
+    held = {};
+    const bool ready = co_await wait_until_ready_or_gone();
+    if (ready) co_return true;
+
+    if (log().find("\"pg_stat_statements\"") != std::string::npos) {
+      preload_statements = false;  // Red Hat ships it in a package of its own.
+    } else if (log().find("could not bind") == std::string::npos) {
+      break;
+    }
+  }
+  co_return false;
+}
+
+task<> managed_cluster::stop_server() {
+  const auto pid = find_server();
+  if (pid == 0) {
+    throw failure{errc::lifecycle_failed, fmt::format("PostgreSQL {} was started out of this process's sight", major_),
+                  "stop it from the container that started it"};
+  }
+  if (pid) co_await os::signal_and_wait(*pid, SIGINT);
+}
+
+task<> managed_cluster::stop() {
+  if (!exists()) co_return;
+  const auto lock = co_await lock_changes();
+  co_await stop_server();
+}
+
+task<> managed_cluster::reset() {
+  if (!exists()) co_return;
+  const auto lock = co_await lock_changes();
+  co_await stop_server();
+  move_aside("was reset, and");
+}
+
+void managed_cluster::move_aside(std::string_view why) {
+  const auto aside = folder_ / ("data.old-" + core::random_uuid().substr(0, 8));
+  fs::rename(folder_ / "data", aside);
+  report_(fmt::format("the PostgreSQL {} cluster {} has been moved to {}, which you may delete", major_, why,
+                      aside.string()),
+          true);
+}
+
+std::string managed_cluster::log() const { return os::read_file(folder_ / "server.log", log_limit).value_or(""); }
+
+void managed_cluster::trim_log() const {
+  std::error_code missing;
+  if (fs::file_size(folder_ / "server.log", missing) > log_limit) fs::resize_file(folder_ / "server.log", 0, missing);
+}
+
+}  // namespace pgsandbox::cluster

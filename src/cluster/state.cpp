@@ -1,0 +1,24 @@
+#include "cluster/state.hpp"
+
+#include "core/json_value.hpp"
+#include "os/files.hpp"
+#include "os/offload.hpp"
+
+namespace pgsandbox::cluster {
+
+BOOST_DESCRIBE_STRUCT(state, (), (version, port, boot_id, epoch))
+
+std::optional<state> read_state(const fs::path& folder) {
+  auto saved = core::from_text<state>(os::read_file(folder / "cluster.json").value_or(""));
+  if (saved && saved->version > state{}.version) {
+    throw failure{errc::lifecycle_failed, folder.string() + " was made by a newer pgsandbox",
+                  "upgrade pgsandbox, or set another PGSANDBOX_HOME"};
+  }
+  return saved;
+}
+
+task<> write_state(const fs::path& folder, const state& value) {
+  return os::offload(os::replace_durably, folder / "cluster.json", core::to_text(value) + "\n");
+}
+
+}  // namespace pgsandbox::cluster

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <pgsandbox/connection.hpp>
+#include <pgsandbox/options.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace pgsandbox::core {
+
+/// Whether libpq, or a driver that imitates it, reads this variable to choose a server or log in.
+bool is_connection_variable(std::string_view name);
+
+/// The variable that stands for a libpq keyword, or nothing.
+std::string_view variable_for_keyword(std::string_view keyword);
+
+/// Refuses bad names among `url_variables` and `variables`.
+void check_aliases(const command_options& options);
+
+struct child_environment {
+  string_map variables;
+  std::vector<std::string> removed_urls;  ///< Names of variables that pointed at some other database.
+};
+
+/// `client_programs`, if not empty, goes first on PATH.
+child_environment make_child_environment(const string_map& inherited, const command_options& options,
+                                         const connection_details& connection, const std::string& client_programs);
+
+/// A variable's trimmed value. Unset and empty are alike.
+std::string setting(const string_map& environment, const std::string& name);
+
+/// The PATH that programs are looked for on.
+std::string search_path(const string_map& environment);
+
+}  // namespace pgsandbox::core

@@ -1,0 +1,110 @@
+#include "os/async.hpp"
+
+#include <algorithm>
+#include <boost/asio/as_tuple.hpp>
+#include <boost/asio/bind_cancellation_slot.hpp>
+#include <boost/asio/co_spawn.hpp>
+#include <boost/asio/deferred.hpp>
+#include <boost/asio/experimental/parallel_group.hpp>
+#include <boost/asio/posix/stream_descriptor.hpp>
+#include <boost/asio/use_awaitable.hpp>
+
+namespace pgsandbox::os {
+namespace {
+
+using asio::posix::stream_descriptor;
+
+class borrowed_descriptor : public stream_descriptor {
+ public:
+  using stream_descriptor::stream_descriptor;
+  borrowed_descriptor(const borrowed_descriptor&) = delete;
+  borrowed_descriptor& operator=(const borrowed_descriptor&) = delete;
+  ~borrowed_descriptor() { release(); }
+};
+
+task<> wait_for(int descriptor, stream_descriptor::wait_type event) {
+  const auto executor = co_await asio::this_coro::executor;
+  borrowed_descriptor watched{executor, descriptor};
+  co_await watched.async_wait(event, asio::use_awaitable);
+}
+
+}  // namespace
+
+clock::time_point deadline_after(seconds span) {
+  constexpr seconds century = std::chrono::years{100};
+  return clock::now() + std::chrono::duration_cast<clock::duration>(std::clamp(span, seconds{0}, century));
+}
+
+task<> sleep_until(clock::time_point deadline) {
+  const auto executor = co_await asio::this_coro::executor;
+  asio::steady_timer timer{executor, deadline};
+  co_await timer.async_wait(asio::use_awaitable);
+}
+
+task<> wait_readable(int descriptor) { return wait_for(descriptor, stream_descriptor::wait_read); }
+
+task<> wait_writable(int descriptor) { return wait_for(descriptor, stream_descriptor::wait_write); }
+
+task<> wait_hang_up(int descriptor) { return wait_for(descriptor, stream_descriptor::wait_error); }
+
+task<> condition::wait() {
+  co_await timer_.async_wait(asio::as_tuple(asio::use_awaitable));
+  // The timer reports a notification and a cancellation alike.
+  const auto state = co_await asio::this_coro::cancellation_state;
+  if (state.cancelled() != asio::cancellation_type::none) {
+    throw boost::system::system_error{asio::error::operation_aborted};
+  }
+}
+
+task<bool> first_wins(task<> first, task<> second) {
+  const auto executor = co_await asio::this_coro::executor;
+  auto both = asio::experimental::make_parallel_group(asio::co_spawn(executor, std::move(first), asio::deferred),
+                                                      asio::co_spawn(executor, std::move(second), asio::deferred));
+  const auto [order, first_threw, second_threw] =
+      co_await both.async_wait(asio::experimental::wait_for_one(), asio::use_awaitable);
+  const bool first_won = order[0] == 0;
+  if (const auto thrown = first_won ? first_threw : second_threw) std::rethrow_exception(thrown);
+  co_return first_won;
+}
+
+task<std::exception_ptr> attempt(task<> work) {
+  try {
+    co_await std::move(work);
+  } catch (...) {
+    co_return std::current_exception();
+  }
+  co_return nullptr;
+}
+
+struct job::state {
+  explicit state(const asio::any_io_executor& executor) : ended(executor) {}
+
+  asio::cancellation_signal cancellation;
+  condition ended;
+  bool running = true;
+  std::exception_ptr thrown;
+};
+
+job::job(const asio::any_io_executor& executor, task<> work) : state_(std::make_shared<state>(executor)) {
+  asio::co_spawn(executor, std::move(work),
+                 asio::bind_cancellation_slot(state_->cancellation.slot(), [state = state_](std::exception_ptr thrown) {
+                   state->running = false;
+                   state->thrown = std::move(thrown);
+                   state->ended.notify_all();
+                 }));
+}
+
+bool job::running() const noexcept { return state_ && state_->running; }
+
+std::exception_ptr job::thrown() const noexcept { return state_ ? state_->thrown : nullptr; }
+
+task<> job::join() const {
+  while (running()) co_await state_->ended.wait();
+}
+
+task<> job::stop() const {
+  if (running()) state_->cancellation.emit(asio::cancellation_type::terminal);
+  co_await join();
+}
+
+}  // namespace pgsandbox::os

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace pgsandbox::os {
+
+namespace fs = std::filesystem;
+
+/// Returns `result`, or throws errno as "could not <action>" if it is negative.
+int checked(long result, std::string_view action);
+
+/// Owns a file descriptor. All of ours are close-on-exec from birth, so that no command inherits one.
+class descriptor {
+ public:
+  descriptor() = default;
+  explicit descriptor(int number) noexcept : number_(number) {}
+  descriptor(descriptor&& other) noexcept : number_(other.release()) {}
+  descriptor& operator=(descriptor other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+  ~descriptor();
+
+  static descriptor open(const fs::path& path, int flags, mode_t mode = 0600);
+
+  int get() const noexcept { return number_; }
+  int release() noexcept { return std::exchange(number_, -1); }
+  explicit operator bool() const noexcept { return number_ >= 0; }
+
+  descriptor duplicate() const;
+
+  /// A short path that reaches the open file, for us and for our children, however long its real one is.
+  fs::path path() const;
+
+ private:
+  int number_ = -1;
+};
+
+struct pipe_ends {
+  descriptor read;
+  descriptor write;
+};
+
+pipe_ends make_pipe();
+
+bool same_file(int first, int second);
+
+/// Blocks until all is written. Returns 0, or the errno that stopped it.
+int write_all(int target, std::string_view bytes);
+
+}  // namespace pgsandbox::os

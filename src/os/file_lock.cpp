@@ -1,0 +1,42 @@
+#include "os/file_lock.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+
+#include <cerrno>
+
+namespace pgsandbox::os {
+namespace {
+
+using namespace std::chrono_literals;
+
+short on_byte(const descriptor& file, int request, short type, std::int64_t key) {
+  struct flock range{};
+  range.l_type = type;
+  range.l_start = key;
+  range.l_len = 1;
+  checked(::fcntl(file.get(), request, &range), "lock a file");
+  return range.l_type;
+}
+
+}  // namespace
+
+bool try_lock(const descriptor& file) {
+  const int result = ::flock(file.get(), LOCK_EX | LOCK_NB);
+  return (result == 0 || errno != EWOULDBLOCK) && checked(result, "lock a file") == 0;
+}
+
+task<> lock(const descriptor& file) {
+  while (!try_lock(file)) co_await sleep(10ms);
+}
+
+byte_locks::byte_locks(const fs::path& path)
+    : holder_(descriptor::open(path, O_RDONLY | O_CREAT)), observer_(descriptor::open(path, O_RDONLY)) {}
+
+void byte_locks::hold(std::int64_t key) const { on_byte(holder_, F_OFD_SETLK, F_RDLCK, key); }
+
+void byte_locks::release(std::int64_t key) const { on_byte(holder_, F_OFD_SETLK, F_UNLCK, key); }
+
+bool byte_locks::is_held(std::int64_t key) const { return on_byte(observer_, F_OFD_GETLK, F_WRLCK, key) != F_UNLCK; }
+
+}  // namespace pgsandbox::os

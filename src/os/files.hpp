@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <string_view>
+
+#include "os/descriptor.hpp"
+
+// These block. Call them directly only for our own small files, and through `offload` otherwise.
+namespace pgsandbox::os {
+
+/// The first `limit` bytes, or nothing if there is no such file.
+std::optional<std::string> read_file(const fs::path& path, std::size_t limit = std::string::npos);
+
+std::string sha256_of_file(const std::stop_token& stop, const fs::path& path);
+
+/// Makes a file or a folder's entries survive a crash of the machine.
+void sync(const fs::path& path);
+
+/// Replaces a file, so that readers and crashes see the old one or the new one, whole.
+void replace_durably(const fs::path& path, std::string_view content);
+
+/// Makes any missing folders, each with exactly this mode, whatever the umask.
+void make_folders(const fs::path& path, fs::perms mode = fs::perms::owner_all);
+
+bool is_program(const fs::path& path);
+
+/// A folder that only we can enter, removed with its content when this is destroyed.
+class temporary_folder {
+ public:
+  explicit temporary_folder(const fs::path& parent);
+  temporary_folder(const temporary_folder&) = delete;
+  temporary_folder& operator=(const temporary_folder&) = delete;
+  ~temporary_folder();
+
+  const fs::path& path() const noexcept { return path_; }
+
+  /// Removes those that killed processes of this user left in `parent`.
+  static void remove_abandoned(const fs::path& parent);
+
+ private:
+  fs::path path_;
+  descriptor lock_;
+};
+
+/// A file in memory with no name.
+descriptor memory_file();
+
+}  // namespace pgsandbox::os

@@ -1,0 +1,143 @@
+// Process v2's launchers fork the whole context and close inherited descriptors, and posix_spawn cannot set a
+// parent-death signal, a terminal or a user. So this is vfork and exec, and `child` adopts the result.
+#include "os/launch.hpp"
+
+#include <fcntl.h>
+#include <sys/ioctl.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+
+#include "core/child_environment.hpp"
+#include "core/text.hpp"
+#include "os/files.hpp"
+
+namespace pgsandbox::os {
+namespace {
+
+constexpr int first_free_descriptor = 4;
+
+/// Everything that needs memory, made before vfork.
+struct exec_image {
+  explicit exec_image(const launch_plan& plan) : arguments(plan.arguments) {
+    for (const auto& [name, value] : plan.environment) variables.push_back(name + "=" + value);
+    for (auto& argument : arguments) argv.push_back(argument.data());
+    for (auto& variable : variables) envp.push_back(variable.data());
+    argv.push_back(nullptr);
+    envp.push_back(nullptr);
+
+    const auto& name = arguments.front();
+    if (name.find('/') != std::string::npos) {
+      candidates.emplace_back(name);
+    } else {
+      for (const auto& folder : core::split(core::search_path(plan.environment), ":")) {
+        candidates.push_back(fs::path{folder} / name);
+      }
+    }
+    if (!plan.isolated) return;
+    for (const auto& entry : fs::directory_iterator{"/proc/self/fd"}) {
+      const int number = std::stoi(entry.path().filename());
+      if (number > (plan.third >= 0 ? 3 : 2)) unwanted.push_back(number);
+    }
+  }
+
+  std::vector<std::string> arguments;
+  std::vector<std::string> variables;
+  std::vector<char*> argv;
+  std::vector<char*> envp;
+  std::vector<fs::path> candidates;
+  std::vector<int> unwanted;
+  pid_t parent = ::getpid();
+};
+
+void reset_signals() noexcept {
+  for (int number = 1; number < NSIG; ++number) {
+    struct sigaction action{};
+    const bool under_nohup =
+        number == SIGHUP && ::sigaction(number, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
+    if (under_nohup) continue;
+    action = {};
+    ::sigaction(number, &action, nullptr);
+  }
+  sigset_t none;
+  sigemptyset(&none);
+  ::pthread_sigmask(SIG_SETMASK, &none, nullptr);
+}
+
+bool place(int source, int target) noexcept {
+  return source == target ? ::fcntl(target, F_SETFD, 0) == 0 || errno == EBADF : ::dup2(source, target) >= 0;
+}
+
+// glibc's wrappers would try to change every thread of the parent, whose memory we share.
+bool become(const account& who) noexcept {
+  return (::syscall(SYS_setgroups, 0, nullptr) == 0 || errno == EPERM) && ::syscall(SYS_setgid, who.group) == 0 &&
+         ::syscall(SYS_setuid, who.user) == 0;
+}
+
+/// Returns only if it fails, with the errno.
+int become_program(const launch_plan& plan, const exec_image& image) noexcept {
+  if (::setsid() < 0 || ::chdir(plan.directory.c_str()) < 0) return errno;
+  if (!place(plan.in, 0) || !place(plan.out, 1) || !place(plan.err, 2)) return errno;
+  if (plan.third >= 0 && !place(plan.third, 3)) return errno;
+  if (plan.in_is_terminal && ::ioctl(0, TIOCSCTTY, 0) < 0) return errno;
+  if (plan.isolated) ::umask(S_IWGRP | S_IWOTH);
+  for (const int number : image.unwanted) ::fcntl(number, F_SETFD, FD_CLOEXEC);
+  if (plan.run_as && !become(*plan.run_as)) return errno;
+  if (plan.stop_with_thread && (::prctl(PR_SET_PDEATHSIG, SIGTERM) < 0 || ::getppid() != image.parent)) return ESRCH;
+  reset_signals();
+
+  int problem = ENOENT;
+  for (const auto& candidate : image.candidates) {
+    // With a slash in the name, this adds only the rule that a script with no #! line is the shell's.
+    ::execvpe(candidate.c_str(), image.argv.data(), image.envp.data());
+    const int cause = errno;
+    if (::access(candidate.c_str(), F_OK) == 0) problem = cause;
+  }
+  return problem;
+}
+
+[[gnu::noinline]] pid_t fork_program(const launch_plan& plan, const exec_image& image, int report) noexcept {
+  const pid_t pid = ::vfork();  // NOLINT(*-vfork): fork would copy the page tables of whatever embeds us.
+  if (pid != 0) return pid;
+  const int problem = become_program(plan, image);
+  ::_exit(::write(report, &problem, sizeof problem) < 0 ? 2 : 1);
+}
+
+}  // namespace
+
+pid_t launch(const launch_plan& plan) {
+  const exec_image image{plan};
+  auto report = make_pipe();
+  report.write =
+      descriptor{checked(::fcntl(report.write.get(), F_DUPFD_CLOEXEC, first_free_descriptor), "make a pipe")};
+
+  // Until the child has reset them, our handlers would run in it, on our memory.
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  ::pthread_sigmask(SIG_SETMASK, &all, &before);
+  const pid_t pid = fork_program(plan, image, report.write.get());
+  int problem = errno;
+  ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
+
+  if (pid > 0) {
+    report.write = {};
+    if (TEMP_FAILURE_RETRY(::read(report.read.get(), &problem, sizeof problem)) <= 0) return pid;
+    ::waitpid(pid, nullptr, 0);
+  }
+  throw launch_error{problem, std::generic_category(), "could not run " + plan.arguments.front()};
+}
+
+std::optional<fs::path> find_program(const std::string& name, const string_map& environment) {
+  for (const fs::path folder : core::split(core::search_path(environment), ":")) {
+    if (folder.is_absolute() && is_program(folder / name)) return folder / name;
+  }
+  return std::nullopt;
+}
+
+}  // namespace pgsandbox::os

@@ -1,0 +1,4 @@
+#pragma once
+
+#include "core/precompiled.hpp"
+#include "os/async.hpp"

@@ -1,0 +1,31 @@
+#include "os/tool.hpp"
+
+#include <fcntl.h>
+
+#include "os/child.hpp"
+#include "os/files.hpp"
+
+namespace pgsandbox::os {
+
+task<tool_result> run_tool(launch_plan plan) {
+  constexpr std::size_t output_limit = std::size_t{1024} * 1024;
+  const auto executor = co_await asio::this_coro::executor;
+  const auto nothing = descriptor::open("/dev/null", O_RDONLY);
+  const auto output = memory_file();
+  plan.isolated = true;
+  plan.in = nothing.get();
+  plan.out = plan.err = output.get();
+
+  tool_result result;
+  try {
+    child tool{executor, plan};
+    co_await tool.wait();
+    result.succeeded = tool.status().code == 0;
+    result.output = read_file(output.path(), output_limit).value_or("");
+  } catch (const launch_error& problem) {
+    result.output = problem.what();
+  }
+  co_return result;
+}
+
+}  // namespace pgsandbox::os

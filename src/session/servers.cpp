@@ -1,0 +1,97 @@
+#include "session/servers.hpp"
+
+#include "cluster/programs.hpp"
+#include "core/crypto.hpp"
+#include "core/hosts.hpp"
+#include "core/profile_choice.hpp"
+
+namespace pgsandbox::session {
+namespace {
+
+void point_at(store::server& target, cluster::managed_cluster& managed, const cluster::state& current) {
+  target.address = managed.admin_address(current.port);
+  target.host = "127.0.0.1";
+  target.port = current.port;
+  target.epoch = current.epoch;
+}
+
+task<> start_cluster(std::shared_ptr<cluster::managed_cluster> managed, store::server& target) {
+  const auto current = co_await managed->ensure_running();
+  point_at(target, *managed, current);
+}
+
+task<> describe_managed(operation& op, store::server& target) {
+  const auto managed = cluster_of(op, target.rules.postgres_version.value());
+  target.start = [managed](store::server& self) { return start_cluster(managed, self); };
+  if (const auto presumed = managed->presumed_state()) {
+    point_at(target, *managed, *presumed);
+  } else {
+    co_await target.start(target);
+  }
+  target.run_locks.emplace(managed->folder() / "runs.lock");
+  managed->trim_log();
+}
+
+}  // namespace
+
+task<profile> resolve_profile(operation& op, const server_options& options) {
+  auto chosen = core::choose_profile(*op.settings, options);
+  if (!chosen.managed() || chosen.postgres_version) co_return chosen;
+  const int major = co_await cluster::default_major(*op.settings);
+  co_return core::managed_profile(*op.settings, major);
+}
+
+task<std::vector<profile>> profiles_to_search(operation& op, const server_options& options) {
+  const auto& settings = *op.settings;
+  std::vector<profile> found;
+  if (settings.problem || !core::names_no_profile(options)) {
+    found.push_back(co_await resolve_profile(op, options));
+  } else if (!settings.profiles.empty()) {
+    found = settings.profiles;
+  } else {
+    for (const int major : cluster::majors_in(settings, "clusters")) {
+      auto rules = core::managed_profile(settings, major);
+      const bool has_templates = std::filesystem::exists(settings.home / "templates" / rules.name);
+      if (has_templates || cluster_of(op, major)->exists()) found.push_back(std::move(rules));
+    }
+  }
+  co_return found;
+}
+
+std::shared_ptr<cluster::managed_cluster> cluster_of(operation& op, int major) {
+  return std::make_shared<cluster::managed_cluster>(
+      op.settings, major,
+      [&op](const std::string& text, bool is_warning) { is_warning ? op.warn(text) : op.inform(text); });
+}
+
+pg::address checked_admin_address(const profile& rules) {
+  auto address = pg::address::parse(rules.admin_url);
+  core::check_admin_host(rules, address.get("host"));
+  core::check_admin_host(rules, address.get("hostaddr"));
+  return address;
+}
+
+task<std::unique_ptr<store::admin>> connect(operation& op, profile rules) {
+  auto target = std::make_shared<store::server>();
+  target->rules = std::move(rules);
+  if (target->managed()) {
+    co_await describe_managed(op, *target);
+  } else {
+    target->address = checked_admin_address(target->rules);
+  }
+  // With the admin's password as the key, every machine that shares a server can open any of its sandboxes.
+  target->password_key = secret{target->address.get("password")};
+  if (target->password_key.reveal().empty()) target->password_key = co_await cluster::home_secret(*op.settings);
+
+  auto registry = std::make_unique<store::admin>(op.executor, target);
+  co_await registry->connect();
+  co_return registry;
+}
+
+task<std::string> cache_scope(operation& op, const store::server& target) {
+  if (target.managed() || target.rules.share_templates) co_return target.epoch;
+  const auto key = co_await cluster::home_secret(*op.settings);
+  co_return core::sha256_hex("home " + key.reveal());
+}
+
+}  // namespace pgsandbox::session

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+#include <pgsandbox/options.hpp>
+#include <vector>
+
+#include "cluster/managed_cluster.hpp"
+#include "session/operation.hpp"
+#include "store/admin.hpp"
+
+// From options to a profile, and from a profile to a server.
+namespace pgsandbox::session {
+
+/// A managed one comes with its name and major.
+task<profile> resolve_profile(operation& op, const server_options& options);
+
+/// The one that the options name. If they name none, all that can hold anything.
+task<std::vector<profile>> profiles_to_search(operation& op, const server_options& options);
+
+std::shared_ptr<cluster::managed_cluster> cluster_of(operation& op, int major);
+
+/// Refuses a malformed URL or an external host, without connecting.
+pg::address checked_admin_address(const profile& rules);
+
+/// Starts a managed cluster if need be, and connects.
+task<std::unique_ptr<store::admin>> connect(operation& op, profile rules);
+
+/// Whose cached templates this home may use on that server.
+task<std::string> cache_scope(operation& op, const store::server& target);
+
+}  // namespace pgsandbox::session

@@ -1,0 +1,129 @@
+#include "session/supervisor.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <csignal>
+
+namespace pgsandbox::session {
+
+using namespace std::chrono_literals;
+
+task<> supervisor::start(invocation command) {
+  if (options_.use_terminal && options_.share_stdin && !command.is_setup && os::terminal::is_ours()) {
+    if (op_.sink) co_await os::finishes_within(1s, op_.sink->flush());  // Before newlines lose their carriage return.
+    terminal_.emplace();
+  }
+  try {
+    launch(std::move(command));
+  } catch (...) {
+    terminal_.reset();
+    throw;
+  }
+}
+
+void supervisor::launch(invocation command) {
+  os::pipe_ends out = terminal_ ? os::pipe_ends{terminal_->output(), terminal_->open_command_side()} : os::make_pipe();
+  const bool one_stream = terminal_ ? ::isatty(STDERR_FILENO) != 0 : options_.merge_output;
+  os::pipe_ends err = one_stream ? os::pipe_ends{} : os::make_pipe();
+  const auto nothing = options_.share_stdin ? os::descriptor{} : os::descriptor::open("/dev/null", O_RDONLY);
+
+  os::launch_plan plan;
+  plan.arguments = std::move(command.arguments);
+  plan.environment = std::move(command.environment);
+  plan.directory = options_.working_directory;
+  plan.out = out.write.get();
+  plan.err = one_stream ? plan.out : err.write.get();
+  if (nothing) plan.in = nothing.get();
+  if (terminal_) plan.in = plan.out;
+  plan.in_is_terminal = terminal_.has_value();
+  plan.stop_with_thread = op_.settings->stop_commands_with_thread;
+  started_ = clock::now();
+  child_.emplace(op_.executor, plan);
+
+  const auto route_to = [&](stream to) {
+    const bool watched = options_.use_terminal && ::isatty(to == stream::out ? STDOUT_FILENO : STDERR_FILENO) != 0;
+    return output_relay::route{to, watched, options_.max_output_bytes};
+  };
+  out_.emplace(op_, std::move(out.read), command.secrets, route_to(command.is_setup ? stream::err : stream::out));
+  if (!one_stream) err_.emplace(op_, std::move(err.read), command.secrets, route_to(stream::err));
+  if (terminal_) {
+    keyboard_ = os::job{op_.executor, terminal_->forward_input(*child_)};
+    window_ = os::job{op_.executor, follow_window()};
+  }
+}
+
+task<bool> supervisor::wait() {
+  const bool exited = co_await os::first_wins(child_->wait(), timeout_or_signal());
+  if (!exited) {
+    result_.signal = op_.stop->signal();
+    result_.interrupted = result_.signal.has_value();
+    result_.timed_out = !result_.interrupted;
+    co_await stop_group(result_.signal.value_or(SIGTERM));
+  }
+  result_.elapsed = std::chrono::duration_cast<std::chrono::milliseconds>(clock::now() - started_);
+  result_.max_rss_bytes = child_->status().max_rss_bytes;
+  if (exited) {
+    result_.exit_code = child_->status().code;
+    result_.signal = child_->status().signal;
+    result_.interrupted = result_.signal == SIGINT && terminal_ && terminal_->interrupt_was_typed();
+    if (child_->group_has_members()) co_await stop_group(SIGTERM);
+  }
+
+  out_->finish();
+  if (err_) err_->finish();
+  co_await keyboard_.stop();
+  co_await window_.stop();
+  co_return result_.passed();
+}
+
+task<> supervisor::timeout_or_signal() {
+  const auto left = options_.timeout.value_or(seconds::max()) - (clock::now() - started_);
+  co_await os::finishes_within(left, op_.stop->wait());
+}
+
+task<> supervisor::stop_group(int signal) {
+  child_->signal_group(signal);
+  child_->signal_group(SIGCONT);  // A stopped process would not act on it.
+  // One Ctrl-C can reach us twice, from the terminal and from a parent that passes it on.
+  auto insistence = op_.stop->wait(clock::now() + 1s);
+  auto grace = os::limited(os::sleep(options_.kill_after), std::move(insistence));
+  const bool ended = co_await os::first_wins(child_->wait_for_group(), std::move(grace));
+  if (ended) co_return;
+  child_->signal_group(SIGKILL);
+  co_await child_->wait();
+  co_await os::finishes_within(2s, child_->wait_for_group());  // A member under another user is beyond our signals.
+}
+
+task<> supervisor::follow_window() {
+  for (;;) {
+    co_await op_.resized.wait();
+    terminal_->copy_size();
+  }
+}
+
+task<command_result> supervisor::finish() {
+  co_await os::attempt(os::limited(deliver_output(), lose_patience()));
+  co_await out_->job().stop();
+  result_.out = out_->captured();
+  if (err_) {
+    co_await err_->job().stop();
+    result_.err = err_->captured();
+  }
+  terminal_.reset();
+  co_return result_;
+}
+
+task<> supervisor::deliver_output() {
+  co_await out_->job().join();
+  if (err_) co_await err_->job().join();
+  if (op_.sink) co_await op_.sink->flush();
+}
+
+// A slow reader gets all the output, as it would from the command itself. Only a timeout or a signal ends the wait.
+task<> supervisor::lose_patience() {
+  if (!result_.timed_out) co_await op_.stop->wait();
+  co_await os::sleep(2s);
+}
+
+}  // namespace pgsandbox::session

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <pgsandbox/results.hpp>
+
+#include "os/child.hpp"
+#include "os/terminal.hpp"
+#include "session/output_relay.hpp"
+
+namespace pgsandbox::session {
+
+struct invocation {
+  std::vector<std::string> arguments;
+  string_map environment;
+  connection_details secrets;
+  bool is_setup = false;  ///< Then all its output goes to stderr, and it gets no terminal.
+};
+
+/// One command, from its start to the end of its process group. Call `start`, `wait` and `finish`, in that order.
+class supervisor {
+ public:
+  supervisor(operation& op, const command_options& options) : op_(op), options_(options) {}
+
+  /// Throws `os::launch_error`.
+  task<> start(invocation command);
+
+  /// Applies the timeout and signals, and returns when no process of the group is left. Whether it passed is then
+  /// known.
+  task<bool> wait();
+
+  /// Delivers the last of the output. This is apart from `wait`, so that cleanup never waits for a reader.
+  task<command_result> finish();
+
+ private:
+  void launch(invocation command);
+  task<> timeout_or_signal();
+  task<> stop_group(int signal);
+  task<> follow_window();
+  task<> deliver_output();
+  task<> lose_patience();
+
+  operation& op_;
+  const command_options& options_;
+  std::optional<os::terminal> terminal_;
+  std::optional<os::child> child_;
+  std::optional<output_relay> out_;
+  std::optional<output_relay> err_;
+  os::job keyboard_;
+  os::job window_;
+  clock::time_point started_;
+  command_result result_;
+};
+
+}  // namespace pgsandbox::session

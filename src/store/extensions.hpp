@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "store/admin.hpp"
+
+namespace pgsandbox::store {
+
+/// Every extension that the server has, and the version that it would install.
+task<string_map> available_extensions(admin& registry);
+
+/// The same for these alone. Throws `invalid_extensions` for one that the server lacks.
+task<string_map> extension_versions(admin& registry, std::vector<std::string> names);
+
+/// The role owns those that it could have created itself, so that its migrations can drop them.
+task<> install_extensions(pg::connection& sandbox, std::string role, std::vector<std::string> names);
+
+/// Those in a database that its role could not create.
+task<std::vector<std::string>> privileged_extensions(pg::connection& sandbox, std::string role);
+
+}  // namespace pgsandbox::store

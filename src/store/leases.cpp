@@ -1,0 +1,54 @@
+#include "store/leases.hpp"
+
+#include "core/crypto.hpp"
+#include "core/names.hpp"
+#include "store/creation.hpp"
+#include "store/removal.hpp"
+#include "store/traits.hpp"
+
+namespace pgsandbox::store {
+namespace {
+
+record new_lease(const record& sandbox) {
+  record lease;
+  lease.id = core::random_uuid();
+  lease.kind = kind::lease;
+  lease.parent = sandbox.id;
+  lease.role = sandbox.role;
+  return lease;
+}
+
+/// Leaves the work lock held.
+task<> create(admin& registry, const record& lease, std::string owner, std::string source) {
+  co_await registry.query(pg::sql("{} {}", lock_for_work(lease.id), insert(lease)));
+  co_await create_database(registry, lease.database, std::move(owner), std::move(source));
+}
+
+}  // namespace
+
+task<record> make_lease_base(admin& registry, const record& sandbox) {
+  auto base = new_lease(sandbox);
+  base.database = core::internal_name("base", base.id);
+  base.details.traits = co_await read_traits(registry, sandbox, role_settings::leave_out);
+  co_await empty_database(registry, sandbox.database);
+  co_await create(registry, base, "", sandbox.database);
+  co_await registry.query(unlock_work(base.id));
+  co_return base;
+}
+
+task<record> make_lease(admin& registry, const record& sandbox, const record& base) {
+  auto lease = new_lease(sandbox);
+  lease.database = core::sandbox_name(registry.server().rules.database_prefix, "lease", lease.id);
+  co_await create(registry, lease, lease.role, base.database);
+  co_await registry.query(pg::sql("{} {} {}", open_database(lease.database), apply_traits(base.details.traits, lease),
+                                  unlock_work(lease.id)));
+  co_return lease;
+}
+
+task<> remove_unkept_leases(admin& registry, std::string sandbox_id) {
+  const auto rows =
+      co_await registry.query(pg::sql("SELECT id FROM pgsandbox.objects WHERE parent = {} AND ephemeral", sandbox_id));
+  for (const auto& row : rows) co_await remove(registry, row.text(0));
+}
+
+}  // namespace pgsandbox::store

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "store/registry.hpp"
+
+// A lease is one more database of a sandbox's role. Its row is a child of the sandbox's, and goes when that goes.
+namespace pgsandbox::store {
+
+/// A closed copy of the sandbox as it is now. Leases are copied from it, since the sandbox itself will be in use.
+task<record> make_lease_base(admin& registry, const record& sandbox);
+
+task<record> make_lease(admin& registry, const record& sandbox, const record& base);
+
+/// Removes the sandbox's leases, apart from those that were kept.
+task<> remove_unkept_leases(admin& registry, std::string sandbox_id);
+
+}  // namespace pgsandbox::store

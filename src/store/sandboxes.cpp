@@ -1,0 +1,101 @@
+#include "store/sandboxes.hpp"
+
+#include <pgsandbox/results.hpp>
+
+#include "core/crypto.hpp"
+#include "os/offload.hpp"
+#include "store/spares.hpp"
+#include "store/traits.hpp"
+
+namespace pgsandbox::store {
+namespace {
+
+/// Counting and registering happen under one lock, so the quota holds however many ask at once.
+struct quota {
+  quota(const profile& rules, const std::string& owner) {
+    if (!rules.max_active_databases_per_owner) return;
+    lock = pg::sql("SELECT pg_advisory_xact_lock(1885827939, hashtext({}));", owner);
+    has_room = pg::sql(
+        "(SELECT count(*) FROM pgsandbox.objects WHERE kind = 'sandbox' AND owner = {} AND expires_at > now()) < {}",
+        owner, *rules.max_active_databases_per_owner);
+  }
+
+  pg::fragment lock;
+  pg::fragment has_room = pg::raw("true");
+};
+
+/// Takes the work lock, and registers the sandbox: as the new owner of a spare's row, or in a row of its own.
+task<record> reserve(admin& registry, const record& wanted, const blueprint& plan) {
+  const auto& target = registry.server();
+  const quota limit{target.rules, wanted.owner};
+  auto first = lock_for_work(wanted.id);
+  if (suits_spares(target, plan)) {
+    const auto spare = co_await registry.query(pg::sql("{} {} {}", std::exchange(first, pg::raw("")), limit.lock,
+                                                       claim_spare(target, wanted, plan, limit.has_room)));
+    if (!spare.empty()) co_return to_record(spare.front());
+  }
+  const auto rows = co_await registry.query(pg::sql("{} {} {}", first, limit.lock, insert(wanted, limit.has_room)));
+  if (rows.empty()) {
+    throw failure{errc::quota_exceeded,
+                  fmt::format(R"(owner "{}" already has the {} sandboxes that profile "{}" allows)", wanted.owner,
+                              target.rules.max_active_databases_per_owner.value_or(0), target.rules.name),
+                  "wait for a run to end, or delete one of those that `pgsandbox list-databases` shows"};
+  }
+  co_await create_role(registry, wanted);
+  co_await create_database(registry, wanted, plan);
+  co_return to_record(rows.front());
+}
+
+task<record> open(admin& registry, record sandbox, const record& wanted, const blueprint& plan) {
+  pg::fragment statements;
+  if (sandbox.database != wanted.database) {
+    statements += pg::sql("ALTER DATABASE {} RENAME TO {};", pg::name(sandbox.database), pg::name(wanted.database));
+    sandbox.database = wanted.database;
+  }
+  if (!sandbox.ready) statements += open_database(sandbox.database);
+  if (plan.source) statements += apply_traits(plan.source->details.traits, sandbox);
+  // Rounded up, or a short TTL could lock the role out before the first renewal.
+  statements += pg::sql(R"(
+      UPDATE pgsandbox.objects SET database = {}, ready = true, ephemeral = {} WHERE id = {};
+      ALTER ROLE {} LOGIN VALID UNTIL {}; {})",
+                        sandbox.database, wanted.ephemeral, sandbox.id, pg::name(sandbox.role),
+                        pgsandbox::to_string(sandbox.expires_at + std::chrono::seconds{1}), unlock_work(sandbox.id));
+  co_await registry.query(statements);
+  sandbox.ready = true;
+  sandbox.ephemeral = wanted.ephemeral;
+  co_return sandbox;
+}
+
+}  // namespace
+
+task<record> provision(admin& registry, record wanted, const blueprint& plan) {
+  auto half_made = wanted;
+  half_made.ephemeral = true;
+  auto sandbox = co_await reserve(registry, half_made, plan);
+  if (!sandbox.ready && needs_furnishing(registry.server(), plan)) {
+    co_await furnish(registry, sandbox, plan);
+    sandbox.ready = true;
+  }
+  co_return co_await open(registry, std::move(sandbox), wanted, plan);
+}
+
+task<> restore_login(admin& registry, const record& sandbox) {
+  const auto verifier = co_await os::offload(core::scram_verifier, password_of(registry.server(), sandbox));
+  co_await registry.query(
+      pg::sql("SELECT FROM pgsandbox.objects WHERE id = {} FOR UPDATE; ALTER ROLE {} LOGIN PASSWORD {}", sandbox.id,
+              pg::name(sandbox.role), verifier));
+}
+
+connection_details connection_of(const server& target, const record& sandbox) {
+  connection_details details;
+  details.database_id = sandbox.id;
+  details.host = target.host;
+  details.port = target.port;
+  details.user = sandbox.role;
+  details.password = password_of(target, sandbox);
+  details.database = sandbox.database;
+  details.tls = target.managed() ? string_map{{"sslmode", "disable"}} : target.address.tls_checks();
+  return details;
+}
+
+}  // namespace pgsandbox::store

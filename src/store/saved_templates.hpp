@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "os/descriptor.hpp"
+
+// A named template's lasting form: a folder with pg_dump's script and a manifest. The manifest is replaced last, so
+// the folder always holds one whole template. These functions block.
+namespace pgsandbox::store {
+
+namespace fs = std::filesystem;
+
+struct manifest {
+  int version = 1;
+  std::string identity;  ///< New at each replacement. The script is `<identity>.sql`.
+  int postgres_version = 0;
+  std::string role;  ///< The one that the script names.
+  std::vector<std::string> extensions;
+  std::vector<std::string> privileged_extensions;  ///< The admin installs these before the role runs the script.
+  std::string traits;
+  std::string digest;
+  std::string script_sha256;
+  std::int64_t size_bytes = 0;
+  std::int64_t saved_at = 0;
+};
+
+fs::path script_of(const fs::path& folder, const manifest& saved);
+
+/// Nothing if there is none. Throws if it is damaged, or from a later release.
+std::optional<manifest> read_manifest(const fs::path& folder);
+
+/// Makes the script and the manifest durable, and removes what they replace.
+void commit_manifest(const fs::path& folder, const manifest& saved);
+
+/// Checks the script against its manifest, and writes it out for `role` to run.
+void adapt_script(const std::stop_token& stop, const fs::path& folder, const manifest& saved, const std::string& role,
+                  const fs::path& output);
+
+void remove_saved_template(const fs::path& folder);
+
+}  // namespace pgsandbox::store

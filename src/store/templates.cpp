@@ -1,0 +1,96 @@
+#include "store/templates.hpp"
+
+#include "core/crypto.hpp"
+#include "core/names.hpp"
+#include "store/digest.hpp"
+#include "store/removal.hpp"
+#include "store/traits.hpp"
+
+namespace pgsandbox::store {
+namespace {
+
+constexpr std::chrono::days cached_ttl{14};
+
+pg::fragment is_published_as(const template_name& wanted) {
+  return pg::sql("ready AND kind = {} AND name = {} AND scope = {}", to_string(wanted.kind), wanted.name, wanted.scope);
+}
+
+std::int64_t builder_lock(const template_name& wanted) {
+  return work_lock(core::sha256_hex(fmt::format("{} {} {}", to_string(wanted.kind), wanted.scope, wanted.name)));
+}
+
+// Partitions that still copy from it keep renewing it, by a short TTL.
+pg::fragment retire_where(const pg::fragment& condition) {
+  return pg::sql("UPDATE pgsandbox.objects SET ready = false, ttl = '2 min', expires_at = now() WHERE {};", condition);
+}
+
+}  // namespace
+
+task<std::optional<record>> find_template(admin& registry, const template_name& wanted) {
+  const auto condition = is_published_as(wanted);
+  co_return first_record(
+      co_await registry.query(pg::sql("UPDATE pgsandbox.objects SET expires_at = now() + ttl WHERE {} AND expires_at < "
+                                      "now() + ttl - interval '1 h'; {}",
+                                      condition, select_where(condition))));
+}
+
+task<std::vector<record>> list_templates(admin& registry, std::string cache_scope) {
+  co_return all_records(co_await registry.query(select_where(
+      pg::sql("ready AND (kind = 'cached' AND scope = {} OR kind = 'named' AND scope = {}) ORDER BY created_at DESC",
+              cache_scope, registry.server().epoch))));
+}
+
+task<bool> try_lock_template(admin& registry, const template_name& wanted) {
+  const auto rows = co_await registry.query(pg::sql("SELECT pg_try_advisory_lock({})", builder_lock(wanted)));
+  co_return rows.at(0).flag(0);
+}
+
+task<> unlock_template(admin& registry, const template_name& wanted) {
+  co_await registry.query(pg::sql("SELECT pg_advisory_unlock({})", builder_lock(wanted)));
+}
+
+task<record> seal(admin& registry, record built) {
+  co_await lock_out(registry, built);
+  auto inside = co_await registry.visit(built.database);
+  built.details.digest = co_await schema_digest(inside, built.role);
+  const auto size = co_await inside.query(pg::raw("SELECT pg_database_size(current_database())"));
+  built.details.size_bytes = size.at(0).number(0);
+  co_await inside.leave();
+  built.details.traits = co_await read_traits(registry, built, role_settings::include);
+
+  const auto old_name = pg::name(built.database);
+  co_await registry.query(pg::sql("ALTER DATABASE {} ALLOW_CONNECTIONS false IS_TEMPLATE false", old_name));
+  co_await empty_database(registry, built.database);
+  built.database = core::internal_name("template", built.id);
+  built.kind = kind::cached;
+  built.ready = false;
+  built.ephemeral = true;
+  // The builder must own no database, or REASSIGN OWNED in a copy would give that away too.
+  co_await registry.query(pg::sql(R"(
+      UPDATE pgsandbox.objects SET kind = 'cached', database = {1}, ready = false, ephemeral = true, details = {3}
+      WHERE id = {4};
+      ALTER DATABASE {0} RENAME TO {2};
+      ALTER DATABASE {2} OWNER TO CURRENT_USER;)",
+                                  old_name, built.database, pg::name(built.database), to_text(built.details),
+                                  built.id));
+  co_return built;
+}
+
+task<> publish(admin& registry, record& sealed, const template_name& as) {
+  std::optional<seconds> ttl;
+  if (as.kind == kind::cached) ttl = cached_ttl;
+  sealed.details.key = as.name;
+  const auto rows =
+      co_await registry.query(pg::sql(R"({0}
+      UPDATE pgsandbox.objects
+      SET kind = {1}, name = {2}, scope = {3}, details = {4}, ready = true, ephemeral = false, ttl = {5},
+          expires_at = coalesce(now() + {5}, 'infinity')
+      WHERE id = {6} RETURNING {7})",
+                                      retire_where(is_published_as(as)), to_string(as.kind), as.name, as.scope,
+                                      to_text(sealed.details), interval(ttl), sealed.id, record_columns()));
+  sealed = to_record(rows.at(0));
+}
+
+task<> retire(admin& registry, std::string id) { co_await registry.query(retire_where(pg::sql("id = {}", id))); }
+
+}  // namespace pgsandbox::store

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "store/registry.hpp"
+
+// What PostgreSQL keeps about a database outside it, and so leaves out of a copy: its settings and its role's, its
+// comment, its connection limit and its grants. They travel as JSON that only these two functions read.
+namespace pgsandbox::store {
+
+enum class role_settings { include, leave_out };
+
+/// Empty if there are none.
+task<std::string> read_traits(admin& registry, const record& source, role_settings of_role);
+
+pg::fragment apply_traits(const std::string& traits, const record& target);
+
+}  // namespace pgsandbox::store
