@@ -8,7 +8,8 @@ function(pgsandbox_target target)
                          $<$<BOOL:${PGSANDBOX_WARNINGS_AS_ERRORS}>:-Werror>)
   # GCC 12 reports overlapping copies and bad frees inside std::string and Asio's coroutine frames where there are none.
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-    target_compile_options(${target} PRIVATE -Wno-restrict -Wno-mismatched-new-delete)
+    target_compile_options(${target} PRIVATE -Wno-restrict -Wno-array-bounds -Wno-stringop-overread
+                           -Wno-mismatched-new-delete)
   endif()
   if(PGSANDBOX_SANITIZE)
     target_compile_options(${target} PRIVATE -fsanitize=${PGSANDBOX_SANITIZE} -fno-sanitize-recover=all

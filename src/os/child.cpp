@@ -5,10 +5,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+// With std::filesystem, Process v2 in Boost 1.81 forgets these two.
+#include <boost/optional.hpp>
+#include <boost/type_traits.hpp>
+
 #include <boost/process/v2/process.hpp>
 #include <csignal>
 #include <fstream>
-#include <sstream>
 
 #include "os/offload.hpp"
 

@@ -12,6 +12,7 @@
 #include "store/digest.hpp"
 #include "store/extensions.hpp"
 #include "store/saved_templates.hpp"
+#include "store/sweep.hpp"
 #include "store/traits.hpp"
 
 namespace pgsandbox::session {
