@@ -1,0 +1,1 @@
+"""Throwaway homes, servers and schemas, for the benchmarks and the fault run."""
