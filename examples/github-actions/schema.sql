@@ -1,0 +1,4 @@
+CREATE TABLE visits (
+    page text NOT NULL,
+    at timestamptz NOT NULL DEFAULT now()
+);

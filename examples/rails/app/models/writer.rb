@@ -1,0 +1,3 @@
+class Writer < ActiveRecord::Base
+  belongs_to :debut, class_name: "Book", optional: true
+end

@@ -1,0 +1,2 @@
+test:
+  url: <%= ENV.fetch("DATABASE_URL") %>
