@@ -1,0 +1,1 @@
+"""The benchmarks: see bench/run --help."""
