@@ -1,7 +1,7 @@
 """What may remain on a server once every run has ended and a sweep has passed."""
 
 from rig.cluster import OTHER_SESSIONS, registry_of
-from rig.system import becomes_true
+from rig.system import RigError, becomes_true
 
 from faults.report import Report
 from faults.sites import Site
@@ -32,6 +32,14 @@ def queries(site: Site) -> dict[str, str]:
     }
 
 
+def sweep(report: Report, site: Site) -> None:
+    """Only a failure is tallied, since the number of sweeps depends on timing."""
+    try:
+        site.product.call("cleanup-expired")
+    except RigError as problem:
+        report.check(f"{site.name}: a sweep succeeds", False, problem)
+
+
 def audit(report: Report, site: Site) -> None:
     becomes_true(lambda: not site.product.processes(), seconds=15)
     left = site.product.processes()
@@ -39,7 +47,7 @@ def audit(report: Report, site: Site) -> None:
     site.product.kill_processes()
 
     def is_clean_after_sweep() -> bool:
-        site.product.call("cleanup-expired")
+        sweep(report, site)
         return not any(site.query(query) for query in queries(site).values())
 
     becomes_true(is_clean_after_sweep, seconds=site.ttl_seconds + 20, pause=0.25)

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from rig.system import wait_for
 
+from faults.audit import sweep
 from faults.child import HOLDING, INTACT
 from faults.report import Report
 from faults.runs import Run
@@ -25,7 +26,7 @@ def bystanders(report: Report, site: Site) -> Iterator[None]:
     yield
     # Only renewal can have kept them through this sweep.
     wait_for("the live runs to outlive their TTL", lambda: site.query("SELECT now() > %s", first_expiry)[0][0], 0.1)
-    site.product.call("cleanup-expired")
+    sweep(report, site)
     for run in runs:
         run.release()
     for run in runs:
