@@ -9,7 +9,7 @@ function(pgsandbox_target target)
   # GCC 12 reports overlapping copies and bad frees inside std::string and Asio's coroutine frames where there are none.
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
     target_compile_options(${target} PRIVATE -Wno-restrict -Wno-array-bounds -Wno-stringop-overread
-                           -Wno-mismatched-new-delete)
+                           -Wno-stringop-overflow -Wno-mismatched-new-delete)
   endif()
   if(PGSANDBOX_SANITIZE)
     target_compile_options(${target} PRIVATE -fsanitize=${PGSANDBOX_SANITIZE} -fno-sanitize-recover=all

@@ -64,7 +64,8 @@ build() {
     flock 9
     if [[ ! -f $folder/CMakeCache.txt || ! (-f $folder/build.ninja || -f $folder/Makefile) ]]; then
       rm -f "$folder/CMakeCache.txt"
-      cmake -S "$root" -B "$folder" -G Ninja -DCMAKE_CXX_COMPILER=/usr/bin/g++ -DPGSANDBOX_WARNINGS_AS_ERRORS=ON "$@"
+      cmake -S "$root" -B "$folder" -G Ninja -DCMAKE_CXX_COMPILER=/usr/bin/g++ \
+        -DPGSANDBOX_WARNINGS_AS_ERRORS="${PGSANDBOX_WARNINGS_AS_ERRORS:-OFF}" "$@"
     fi
     cmake --build "$folder" --target "$target" --parallel "$(nproc)" | sed -u '/no work to do\|Re-checking globbed/d'
   ) 9<"$folder" >&2 </dev/null

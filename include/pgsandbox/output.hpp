@@ -45,6 +45,9 @@ class descriptor_sink : public output_sink {
   /// Queues a short text without waiting for room.
   void post(stream which, std::string bytes);
 
+  /// Whether a write to stdout failed, for any reason but that its reader had gone.
+  bool lost_output() const;
+
   /// Whether both descriptors are one file, as after `2>&1`.
   bool is_one_file() const noexcept { return out_ == err_; }
 

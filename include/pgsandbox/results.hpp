@@ -11,6 +11,9 @@
 
 namespace pgsandbox {
 
+inline constexpr int exit_timed_out = 124;
+inline constexpr int exit_our_failure = 125;
+
 /// A run's status is the first of these that applies.
 enum class run_status {
   cleanup_failed,

@@ -14,9 +14,6 @@ namespace {
 using boost::asio::awaitable;
 using boost::asio::use_awaitable;
 
-constexpr int exit_timed_out = 124;
-constexpr int exit_our_failure = 125;
-
 /// An operation's own options, from the parts of the request that it has fields for.
 template <class Options>
 Options options_for(const request& asked) {

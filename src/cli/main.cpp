@@ -41,7 +41,8 @@ class program {
  public:
   explicit program(request asked)
       : asked_(std::move(asked)),
-        output_(std::make_shared<console>(asked_.result_format == format::human, asked_.quiet)) {
+        output_(
+            std::make_shared<console>(asked_.result_format == format::human || !asked_.runs_command(), asked_.quiet)) {
     struct sigaction hang_up{};
     ::sigaction(SIGHUP, nullptr, &hang_up);
     if (hang_up.sa_handler != SIG_IGN) signals_.add(SIGHUP);
@@ -64,6 +65,7 @@ class program {
     end_ = co_await dispatch(library_, asked_, output_);
     if (end_->timed_out || signalled_) limit_last_words();
     co_await output_->flush();
+    if (output_->lost_output() && end_->exit_code == 0) end_->exit_code = asked_.runs_command() ? exit_our_failure : 1;
   }
 
   asio::awaitable<void> forward_signals() {
@@ -112,5 +114,5 @@ int main(int argc, char** argv) try {
   program{std::move(asked)}.run();
 } catch (const std::exception& problem) {
   static_cast<void>(std::fprintf(stderr, "pgsandbox: %s\n", problem.what()));
-  return 125;
+  return pgsandbox::exit_our_failure;
 }

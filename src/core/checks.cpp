@@ -63,7 +63,7 @@ void check_extensions_allowed(const profile& rules, const std::vector<std::strin
     if (std::ranges::find(allowed, name) != allowed.end()) continue;
     throw failure{errc::extension_not_allowed,
                   fmt::format(R"(extension "{}" is not allowed on profile "{}")", name, rules.name),
-                  "add it to PGSANDBOX_ALLOWED_EXTENSIONS, or to the profile's allowedExtensions; "
+                  "PGSANDBOX_ALLOWED_EXTENSIONS, or the profile's allowedExtensions, sets the whole list; "
                   "`pgsandbox list-extensions` shows what is allowed"};
   }
 }

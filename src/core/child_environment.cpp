@@ -54,8 +54,6 @@ constexpr auto other_connection_variables = std::to_array<std::string_view>(
 constexpr auto session_variables = std::to_array<std::string_view>(
     {"PGAPPNAME", "PGCLIENTENCODING", "PGCONNECT_TIMEOUT", "PGDATESTYLE", "PGTZ", "PGGEQO", "PGLOCALEDIR"});
 
-std::string alias_name(const std::string& alias) { return trimmed(alias.substr(0, alias.find('='))); }
-
 void check_alias_name(std::string_view option, const std::string& name) {
   if (!is_word(name, "_") || parse_number(name.substr(0, 1)) || name.size() > max_alias_length) {
     // What was typed is not repeated: a URL given by mistake would hold a password.
@@ -109,10 +107,10 @@ string_map injected(const string_map& inherited, const command_options& options,
   for (const auto& [keyword, value] : connection.tls) variables.emplace(variable_for_keyword(keyword), value);
   if (!connection.lease_socket.empty()) variables["PGSANDBOX_LEASE_SOCKET"] = connection.lease_socket;
   for (const auto& name : options.url_variables) variables[trimmed(name)] = url;
-  for (const auto& alias : options.variables) {
-    const auto name = alias_name(alias);
-    if (const auto equals = alias.find('='); equals != std::string::npos) {
-      variables[name] = filled_in(alias.substr(equals + 1), connection);
+  for (const auto& typed : options.variables) {
+    const auto [name, text] = alias{typed};
+    if (text) {
+      variables[name] = filled_in(*text, connection);
     } else if (inherited.contains(name)) {
       variables[name] = inherited.at(name);
     }
@@ -121,6 +119,10 @@ string_map injected(const string_map& inherited, const command_options& options,
 }
 
 }  // namespace
+
+alias::alias(const std::string& typed) : name(trimmed(typed.substr(0, typed.find('=')))) {
+  if (const auto equals = typed.find('='); equals != std::string::npos) text = typed.substr(equals + 1);
+}
 
 bool is_connection_variable(std::string_view name) {
   return name.starts_with("PGSSL") || name.starts_with("PGGSS") ||
@@ -140,7 +142,7 @@ void check_aliases(const command_options& options) {
   for (const auto& name : options.url_variables) url_names.insert(trimmed(name));
   check_alias_names("--database-url-env", url_names);
   std::set<std::string> other_names;
-  for (const auto& alias : options.variables) other_names.insert(alias_name(alias));
+  for (const auto& typed : options.variables) other_names.insert(alias{typed}.name);
   check_alias_names("--env", other_names);
 }
 

@@ -14,6 +14,14 @@ bool is_connection_variable(std::string_view name);
 /// The variable that stands for a libpq keyword, or nothing.
 std::string_view variable_for_keyword(std::string_view keyword);
 
+/// One `--env`. With no text, it lets the inherited value through.
+struct alias {
+  explicit alias(const std::string& typed);
+
+  std::string name;
+  std::optional<std::string> text;
+};
+
 /// Refuses bad names among `url_variables` and `variables`.
 void check_aliases(const command_options& options);
 

@@ -141,6 +141,27 @@ profile parse_profile(const field& source) {
   return result;
 }
 
+std::ptrdiff_t line_of(std::string_view before) { return std::ranges::count(before, '\n') + 1; }
+
+/// Boost.JSON keeps the last of two equal keys without a word. `text` is known to be valid.
+void check_keys_are_unique(std::string_view text, std::string_view file_name) {
+  std::vector<std::set<std::string_view>> open_objects;
+  std::string_view last_string;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '"') {
+      const auto start = ++at;
+      while (text[at] != '"') at += text[at] == '\\' ? 2U : 1U;
+      last_string = text.substr(start, at - start);
+    } else if (text[at] == '{') {
+      open_objects.emplace_back();
+    } else if (text[at] == '}') {
+      open_objects.pop_back();
+    } else if (text[at] == ':' && !open_objects.back().insert(last_string).second && is_word(last_string, "")) {
+      refuse(file_name, fmt::format("has the key \"{}\" twice, at line {}", last_string, line_of(text.substr(0, at))));
+    }
+  }
+}
+
 json::value parse_json(std::string_view text, std::string_view file_name) {
   if (text.size() > max_config_bytes) refuse(file_name, "is over 1 MB", "point PGSANDBOX_CONFIG at the config file");
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") || text.substr(0, 2).find('\0') < 2) {
@@ -153,10 +174,11 @@ json::value parse_json(std::string_view text, std::string_view file_name) {
   const auto before = text.substr(0, parser.write(text.data(), text.size(), problem));
   if (problem) {
     refuse(file_name,
-           fmt::format("is not valid JSON at line {}, column {}: {}", std::ranges::count(before, '\n') + 1,
+           fmt::format("is not valid JSON at line {}, column {}: {}", line_of(before),
                        before.size() - before.rfind('\n'), problem.message()),
            "the file must be plain JSON in UTF-8, with no comments or trailing commas");
   }
+  check_keys_are_unique(text, file_name);
   return parser.release();
 }
 

@@ -28,7 +28,10 @@ template <class T>
 json::value to_value(const T& value) {
   if constexpr (std::convertible_to<T, std::string_view>) {
     return json::string{valid_utf8(value)};
-  } else if constexpr (std::is_arithmetic_v<T>) {
+  } else if constexpr (std::is_floating_point_v<T>) {
+    const auto whole = static_cast<std::int64_t>(value);  // Boost.JSON would write 240 as 2.4E2.
+    return static_cast<T>(whole) == value ? json::value(whole) : json::value(value);
+  } else if constexpr (std::is_integral_v<T>) {
     return value;
   } else if constexpr (requires { value.has_value(); }) {
     return value ? to_value(*value) : json::value{};

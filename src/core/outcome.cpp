@@ -10,8 +10,6 @@
 namespace pgsandbox {
 namespace {
 
-constexpr int exit_timed_out = 124;
-constexpr int exit_our_failure = 125;
 constexpr int exit_not_executable = 126;
 constexpr int exit_not_found = 127;
 constexpr int exit_signal_base = 128;
@@ -104,6 +102,7 @@ void record_error(preparation_result& result, error cause) {
     return;
   }
   if (cause.code == errc::invalid_template_name) cause.code = errc::template_not_found;
+  if (cause.code > errc::setup_failed) cause.code = errc::lifecycle_failed;
   result.provision_error = std::move(cause);
 }
 

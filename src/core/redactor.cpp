@@ -7,6 +7,7 @@
 namespace pgsandbox::core {
 namespace {
 
+constexpr std::string_view redaction_mark = "[REDACTED]";
 constexpr std::size_t telling_bytes = 4;
 
 /// The length of the longest ending of `text` that is an incomplete start of `secret`.

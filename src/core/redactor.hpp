@@ -6,8 +6,6 @@
 
 namespace pgsandbox::core {
 
-inline constexpr std::string_view redaction_mark = "[REDACTED]";
-
 /// Replaces a URL, and its password anywhere else, in a stream that arrives in any pieces.
 class redactor {
  public:

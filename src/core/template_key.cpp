@@ -5,6 +5,7 @@
 
 #include <set>
 
+#include "core/child_environment.hpp"
 #include "core/crypto.hpp"
 #include "core/text.hpp"
 
@@ -35,11 +36,10 @@ std::string hash_recipe(const session_options& options, const string_map& enviro
   std::set<std::string> url_names;
   for (const auto& name : options.url_variables) url_names.insert(trimmed(name));
   string_map variables;
-  for (const auto& alias : options.variables) {
-    const auto equals = alias.find('=');
-    const auto name = trimmed(alias.substr(0, equals));
-    if (equals != std::string::npos) {
-      variables[name] = alias.substr(equals);
+  for (const auto& typed : options.variables) {
+    const auto [name, text] = alias{typed};
+    if (text) {
+      variables[name] = "given " + *text;
     } else if (environment.contains(name)) {
       variables[name] = "inherited " + environment.at(name);
     }

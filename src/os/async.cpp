@@ -45,8 +45,6 @@ task<> wait_readable(int descriptor) { return wait_for(descriptor, stream_descri
 
 task<> wait_writable(int descriptor) { return wait_for(descriptor, stream_descriptor::wait_write); }
 
-task<> wait_hang_up(int descriptor) { return wait_for(descriptor, stream_descriptor::wait_error); }
-
 task<> condition::wait() {
   co_await timer_.async_wait(asio::as_tuple(asio::use_awaitable));
   // The timer reports a notification and a cancellation alike.

@@ -37,7 +37,6 @@ inline task<> sleep(seconds span) { return sleep_until(deadline_after(span)); }
 /// Waits on a descriptor that someone else owns, and makes it non-blocking.
 task<> wait_readable(int descriptor);
 task<> wait_writable(int descriptor);
-task<> wait_hang_up(int descriptor);
 
 /// A condition variable: `while (!ready) co_await changed.wait();`
 class condition {

@@ -13,6 +13,13 @@
 
 namespace pgsandbox {
 
+namespace {
+
+// The last two are how a pipe and a terminal say that nobody is reading.
+bool is_loss(int problem) { return problem != 0 && problem != EPIPE && problem != EIO; }
+
+}  // namespace
+
 /// A queue, and the thread that empties it. The thread is detached, since a write that nobody reads never returns.
 class descriptor_sink::writer : public std::enable_shared_from_this<writer> {
  public:
@@ -38,10 +45,10 @@ class descriptor_sink::writer : public std::enable_shared_from_this<writer> {
     return problem_;
   }
 
-  /// The errno of a failed write, the first time that it is asked for. A closed pipe is not news.
+  /// The errno of a failed write, the first time that it is asked for.
   int take_news() {
     const std::scoped_lock lock{mutex_};
-    return problem_ == 0 || problem_ == EPIPE || std::exchange(reported_, true) ? 0 : problem_;
+    return !is_loss(problem_) || std::exchange(reported_, true) ? 0 : problem_;
   }
 
   void close() {
@@ -118,6 +125,8 @@ task<> descriptor_sink::flush() {
   }
   co_await err_->wait_for_backlog(0);
 }
+
+bool descriptor_sink::lost_output() const { return is_loss(out_->problem()); }
 
 void descriptor_sink::notice(severity /*level*/, std::string_view text) {
   post(stream::err, fmt::format("pgsandbox: {}\n", text));

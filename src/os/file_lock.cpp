@@ -33,9 +33,15 @@ task<> lock(const descriptor& file) {
 byte_locks::byte_locks(const fs::path& path)
     : holder_(descriptor::open(path, O_RDONLY | O_CREAT)), observer_(descriptor::open(path, O_RDONLY)) {}
 
-void byte_locks::hold(std::int64_t key) const { on_byte(holder_, F_OFD_SETLK, F_RDLCK, key); }
+void byte_locks::hold(std::int64_t key) {
+  on_byte(holder_, F_OFD_SETLK, F_RDLCK, key);
+  held_.insert(key);
+}
 
-void byte_locks::release(std::int64_t key) const { on_byte(holder_, F_OFD_SETLK, F_UNLCK, key); }
+void byte_locks::release(std::int64_t key) {
+  held_.extract(key);
+  if (!held_.contains(key)) on_byte(holder_, F_OFD_SETLK, F_UNLCK, key);
+}
 
 bool byte_locks::is_held(std::int64_t key) const { return on_byte(observer_, F_OFD_GETLK, F_WRLCK, key) != F_UNLCK; }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 
 #include "os/async.hpp"
 #include "os/descriptor.hpp"
@@ -18,8 +19,8 @@ class byte_locks {
  public:
   explicit byte_locks(const fs::path& path);
 
-  void hold(std::int64_t key) const;
-  void release(std::int64_t key) const;
+  void hold(std::int64_t key);
+  void release(std::int64_t key);
 
   /// Whether anyone holds it, this object included.
   bool is_held(std::int64_t key) const;
@@ -27,6 +28,7 @@ class byte_locks {
  private:
   descriptor holder_;
   descriptor observer_;
+  std::multiset<std::int64_t> held_;  ///< The kernel does not count.
 };
 
 }  // namespace pgsandbox::os

@@ -107,7 +107,7 @@ void collect(const std::stop_token& stop, const fs::path& root, const std::strin
   walk search{stop, input, files};
   if (!input.empty()) search.match(typed.is_absolute() ? typed.root_path() : root, pattern);
   if (!search.found_any()) {
-    refuse(input, "matches no file in " + root.string(), "check its spelling; it is relative to --repo-path");
+    refuse(input, "matches no file in " + root.string(), "check its spelling, and quote a glob");
   }
 }
 

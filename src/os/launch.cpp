@@ -102,7 +102,8 @@ int become_program(const launch_plan& plan, const exec_image& image) noexcept {
 }
 
 [[gnu::noinline]] pid_t fork_program(const launch_plan& plan, const exec_image& image, int report) noexcept {
-  const pid_t pid = ::vfork();  // NOLINT(*-vfork): fork would copy the page tables of whatever embeds us.
+  // NOLINTNEXTLINE(*-vfork): fork copies the page tables of whatever embeds us.
+  const pid_t pid = plan.measures_memory ? ::fork() : ::vfork();
   if (pid != 0) return pid;
   const int problem = become_program(plan, image);
   ::_exit(::write(report, &problem, sizeof problem) < 0 ? 2 : 1);
@@ -125,11 +126,10 @@ pid_t launch(const launch_plan& plan) {
   int problem = errno;
   ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
 
-  if (pid > 0) {
-    report.write = {};
-    if (TEMP_FAILURE_RETRY(::read(report.read.get(), &problem, sizeof problem)) <= 0) return pid;
-    ::waitpid(pid, nullptr, 0);
-  }
+  if (pid < 0) throw std::system_error{problem, std::generic_category(), "could not start a process"};
+  report.write = {};
+  if (TEMP_FAILURE_RETRY(::read(report.read.get(), &problem, sizeof problem)) <= 0) return pid;
+  ::waitpid(pid, nullptr, 0);
   throw launch_error{problem, std::generic_category(), "could not run " + plan.arguments.front()};
 }
 

@@ -22,6 +22,7 @@ struct launch_plan {
   int err = 2;
   bool in_is_terminal = false;    ///< Makes `in` the controlling terminal.
   bool stop_with_thread = false;  ///< SIGTERM when the launching thread dies.
+  bool measures_memory = false;   ///< Forks in full, since after vfork our own peak would count as the program's.
 
   /// For programs of our own: none of the caller's other descriptors, and a plain umask.
   bool isolated = false;

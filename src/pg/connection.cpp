@@ -4,10 +4,7 @@
 #include <fmt/format.h>
 #include <libpq-fe.h>
 
-#include <boost/algorithm/string/replace.hpp>
-
 #include "core/hosts.hpp"
-#include "core/redactor.hpp"
 #include "core/text.hpp"
 #include "os/offload.hpp"
 #include "os/sockets.hpp"
@@ -26,10 +23,10 @@ task<> give_up_connecting() {
 }
 
 /// libpq has no call for the SQLSTATE of a refused login, but its verbose message has it: "FATAL:  28P01: ...".
-error connect_error(const PGconn* handle, const address& target) {
-  std::string message = PQerrorMessage(handle);
-  if (const auto password = target.get("password"); !password.empty()) {
-    boost::replace_all(message, password, core::redaction_mark);
+error connect_error(const PGconn* handle) {
+  const std::string message = PQerrorMessage(handle);
+  if (message.starts_with("invalid ")) {
+    throw failure{errc::invalid_config, "the admin URL has an " + core::trimmed(message), "correct it and try again"};
   }
   if (message.find("definition of service") != std::string::npos || message.starts_with("service file")) {
     throw failure{errc::invalid_config, "PGSERVICE names a service that is not defined", "unset PGSERVICE"};
@@ -98,13 +95,13 @@ task<connection> connection::open_without_limit(address target) {
 task<> connection::log_in(const address& target) {
   handle_.reset(PQconnectStart(target.connection_string().c_str()));
   auto* const handle = handle_.get();
-  if (PQstatus(handle) == CONNECTION_BAD) throw connect_error(handle, target);
+  if (PQstatus(handle) == CONNECTION_BAD) throw connect_error(handle);
   PQsetErrorVerbosity(handle, PQERRORS_VERBOSE);
   PQsetNoticeProcessor(handle, [](void*, const char*) {}, nullptr);
 
   // The socket can change from one step to the next.
   for (auto step = PGRES_POLLING_WRITING; step != PGRES_POLLING_OK; step = PQconnectPoll(handle)) {
-    if (step == PGRES_POLLING_FAILED) throw connect_error(handle, target);
+    if (step == PGRES_POLLING_FAILED) throw connect_error(handle);
     const auto wait = step == PGRES_POLLING_READING ? os::wait_readable : os::wait_writable;
     co_await wait(PQsocket(handle));
   }

@@ -23,7 +23,8 @@ fs::path socket_parent(const string_map& environment) {
   return fits && fs::is_directory(preferred) ? preferred : "/tmp";
 }
 
-/// Reads until the client has gone. Anything but a line `keep` is ignored.
+/// Reads until the client closes, or closes its writing half as Node does.
+/// Anything but a line `keep` is ignored.
 task<bool> wants_to_keep(const os::descriptor& socket) {
   constexpr std::size_t longest_line = 64;
   bool keep = false;
@@ -36,7 +37,6 @@ task<bool> wants_to_keep(const os::descriptor& socket) {
     lines.pop_back();
     keep = keep || std::ranges::any_of(lines, [](const auto& line) { return core::folded(line) == "keep"; });
   }
-  co_await os::wait_hang_up(socket.get());  // It may have closed only its writing half.
   co_return keep || core::folded(unended) == "keep";
 }
 
@@ -109,7 +109,11 @@ task<> lease_pool::serve(client& peer) {
   if (!keep) co_return;
   const auto mark = [&] { return store::make_lasting(space_.registry(), peer.lease->id); };
   co_await keep_trying(mark);
-  space_.op.inform(fmt::format("lease {} stays for as long as the sandbox does", peer.lease->database));
+  space_.op.inform(
+      space_.options.cleanup == cleanup_policy::always
+          ? fmt::format("lease {} stays only until the run ends; --cleanup on-success keeps it", peer.lease->database)
+          : fmt::format("lease {0} stays while the sandbox does: pgsandbox exec --database-name {1} -- psql {0}",
+                        peer.lease->database, space_.sandbox->database));
 }
 
 void lease_pool::hand_out() {

@@ -146,7 +146,7 @@ class partitioned_run {
     if (!options_.fail_fast || std::exchange(failing_fast_, true)) return;
     for (const auto& [index, other] : running_) {
       result_.partitions[index].stopped_by_us = true;
-      other->op.stop->request(SIGTERM);
+      other->op.stop->suggest(SIGTERM);
     }
   }
 

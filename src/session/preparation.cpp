@@ -32,7 +32,7 @@ task<> run_setup(workspace& space, preparation_result& report) {
     if (!outcome.timed_out) space.time.throw_if_interrupted();
     if (!outcome.passed()) {
       throw failure{errc::setup_failed, fmt::format("set-up command {} {}", number, describe_failure(outcome)),
-                    "its output says why; --cleanup on-success keeps the database as it left it"};
+                    "its output says why; with-database --cleanup on-success keeps the database as it left it"};
     }
     ++number;
   }
@@ -199,6 +199,9 @@ task<> prepare_sandbox(workspace& space, preparation_result& report, sharing mod
     cached_setup cache{space, report, mode};
     co_await cache.run();
   } else {
+    if (options.rebuild_template || !options.template_keys.empty()) {
+      space.op.inform("nothing is cached without --template-input");
+    }
     if (!options.template_name.empty()) {
       report.from_template = template_use{core::folded(options.template_name), template_outcome::hit, std::nullopt};
     }

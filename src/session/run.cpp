@@ -91,8 +91,8 @@ task<> run::check_and_prepare(sharing mode, std::optional<store::record> source)
 
 // Performing: the command, with leases and chores beside it.
 
-task<> run::perform(std::vector<std::string> command, string_map more_variables) {
-  return step(supervise(std::move(command), std::move(more_variables)));
+task<> run::perform(std::vector<std::string> command, string_map partition_variables) {
+  return step(supervise(std::move(command), std::move(partition_variables)));
 }
 
 task<> run::perform(const body& tests) { return step(await_body(tests)); }
@@ -102,14 +102,15 @@ task<> run::open_pool() {
   space.time.throw_if_interrupted();
 }
 
-task<> run::supervise(std::vector<std::string> command, string_map more_variables) {
+task<> run::supervise(std::vector<std::string> command, string_map partition_variables) {
+  core::check_command(command);  // A partition's words may have left nothing of it.
   co_await open_pool();
   auto wanted = space.invoke(std::move(command));
-  for (auto& [name, value] : more_variables) wanted.environment[name] = std::move(value);
+  wanted.measures_memory = !partition_variables.empty();
+  for (auto& [name, value] : partition_variables) wanted.environment[name] = std::move(value);
   try {
     co_await supervisor_.emplace(space.op, space.options).start(std::move(wanted));
   } catch (const std::system_error& problem) {
-    supervisor_.reset();
     if (dynamic_cast<const os::launch_error*>(&problem) != nullptr) result.spawn_errno = problem.code().value();
     throw failure{errc::child_spawn_failed, problem.what(),
                   "the command runs with no shell, in --repo-path; check its name, PATH and execute permission, or "
@@ -117,6 +118,7 @@ task<> run::supervise(std::vector<std::string> command, string_map more_variable
   }
   if (owns_sandbox_) chores_.emplace(space.op, space.registry(), space.blueprint);
   passed = co_await supervisor_->wait();
+  command_ended_ = true;
 }
 
 task<> run::await_body(const body& tests) {
@@ -159,7 +161,7 @@ task<> run::conclude() {
 
   if (chores_ && !result.cleanup.error) co_await chores_->finish();
   if (chores_) co_await chores_->abandon();
-  if (supervisor_) result.command = co_await supervisor_->finish();
+  if (command_ended_) result.command = co_await supervisor_->finish();
 }
 
 }  // namespace pgsandbox::session

@@ -22,7 +22,7 @@ class run {
   task<> prepare_from(const store::record& source);
   task<> prepare_existing(std::unique_ptr<store::admin> registry, store::record sandbox);
 
-  task<> perform(std::vector<std::string> command, string_map more_variables = {});
+  task<> perform(std::vector<std::string> command, string_map partition_variables = {});
   task<> perform(const body& tests);
 
   task<> conclude();
@@ -41,13 +41,14 @@ class run {
  private:
   task<> check_and_prepare(sharing mode, std::optional<store::record> source);
   task<> open_pool();
-  task<> supervise(std::vector<std::string> command, string_map more_variables);
+  task<> supervise(std::vector<std::string> command, string_map partition_variables);
   task<> await_body(const body& tests);
 
   std::optional<lease_pool> pool_;
   std::optional<supervisor> supervisor_;
   std::optional<chores> chores_;
   bool owns_sandbox_ = true;
+  bool command_ended_ = false;
 };
 
 task<session_result> run_session(operation& op, session_options options);

@@ -60,6 +60,7 @@ reply<cluster_list> report(operation& op, const std::vector<int>& majors) {
 task<reply<profile_list>> list_profiles(operation& op, server_options options) {
   const auto& settings = *op.settings;
   auto profiles = co_await profiles_to_search(op, options);
+  if (profiles.empty() && !core::names_no_profile(options)) profiles.push_back(co_await resolve_profile(op, options));
   std::string default_name;
   if (settings.profiles.size() < 2 || !settings.default_profile.empty()) {
     const server_options no_choice;

@@ -49,12 +49,13 @@ task<std::vector<profile>> profiles_to_search(operation& op, const server_option
   } else if (!settings.profiles.empty()) {
     found = settings.profiles;
   } else {
-    for (const int major : cluster::majors_in(settings, "clusters")) {
-      auto rules = core::managed_profile(settings, major);
-      const bool has_templates = std::filesystem::exists(settings.home / "templates" / rules.name);
-      if (has_templates || cluster_of(op, major)->exists()) found.push_back(std::move(rules));
-    }
+    for (const int major : cluster::majors_in(settings, "clusters"))
+      found.push_back(core::managed_profile(settings, major));
   }
+  std::erase_if(found, [&](const profile& rules) {
+    return rules.managed() && !std::filesystem::exists(settings.home / "templates" / rules.name) &&
+           !cluster_of(op, rules.postgres_version.value())->exists();
+  });
   co_return found;
 }
 

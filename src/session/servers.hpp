@@ -14,7 +14,8 @@ namespace pgsandbox::session {
 /// A managed one comes with its name and major.
 task<profile> resolve_profile(operation& op, const server_options& options);
 
-/// The one that the options name. If they name none, all that can hold anything.
+/// The one that the options name. If they name none, all. A managed cluster that can hold nothing is left out, so
+/// that looking never makes one.
 task<std::vector<profile>> profiles_to_search(operation& op, const server_options& options);
 
 std::shared_ptr<cluster::managed_cluster> cluster_of(operation& op, int major);

@@ -22,6 +22,12 @@ class stop_state {
     }
   }
 
+  /// A request of our own, which never counts as the user insisting.
+  void suggest(int signal) {
+    if (!first_) first_ = signal;
+    changed_.notify_all();
+  }
+
   /// The first one.
   std::optional<int> signal() const noexcept { return first_; }
 

@@ -9,20 +9,30 @@ namespace pgsandbox::session {
 
 using namespace std::chrono_literals;
 
-task<> supervisor::start(invocation command) {
+task<> supervisor::start(invocation command) { return abandoning_on_failure(launch(std::move(command))); }
+
+task<bool> supervisor::wait() {
+  co_await abandoning_on_failure(await_end());
+  co_return result_.passed();
+}
+
+task<> supervisor::abandoning_on_failure(task<> step) {
+  const auto thrown = co_await os::attempt(std::move(step));
+  if (!thrown) co_return;
+  co_await keyboard_.stop();
+  co_await window_.stop();
+  if (out_) co_await out_->job().stop();
+  if (err_) co_await err_->job().stop();
+  child_.reset();
+  terminal_.reset();
+  std::rethrow_exception(thrown);
+}
+
+task<> supervisor::launch(invocation command) {
   if (options_.use_terminal && options_.share_stdin && !command.is_setup && os::terminal::is_ours()) {
     if (op_.sink) co_await os::finishes_within(1s, op_.sink->flush());  // Before newlines lose their carriage return.
     terminal_.emplace();
   }
-  try {
-    launch(std::move(command));
-  } catch (...) {
-    terminal_.reset();
-    throw;
-  }
-}
-
-void supervisor::launch(invocation command) {
   os::pipe_ends out = terminal_ ? os::pipe_ends{terminal_->output(), terminal_->open_command_side()} : os::make_pipe();
   const bool one_stream = terminal_ ? ::isatty(STDERR_FILENO) != 0 : options_.merge_output;
   os::pipe_ends err = one_stream ? os::pipe_ends{} : os::make_pipe();
@@ -37,6 +47,7 @@ void supervisor::launch(invocation command) {
   if (nothing) plan.in = nothing.get();
   if (terminal_) plan.in = plan.out;
   plan.in_is_terminal = terminal_.has_value();
+  plan.measures_memory = command.measures_memory;
   plan.stop_with_thread = op_.settings->stop_commands_with_thread;
   started_ = clock::now();
   child_.emplace(op_.executor, plan);
@@ -53,7 +64,7 @@ void supervisor::launch(invocation command) {
   }
 }
 
-task<bool> supervisor::wait() {
+task<> supervisor::await_end() {
   const bool exited = co_await os::first_wins(child_->wait(), timeout_or_signal());
   if (!exited) {
     result_.signal = op_.stop->signal();
@@ -74,7 +85,6 @@ task<bool> supervisor::wait() {
   if (err_) err_->finish();
   co_await keyboard_.stop();
   co_await window_.stop();
-  co_return result_.passed();
 }
 
 task<> supervisor::timeout_or_signal() {

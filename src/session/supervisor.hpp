@@ -13,10 +13,12 @@ struct invocation {
   std::vector<std::string> arguments;
   string_map environment;
   connection_details secrets;
+  bool measures_memory = false;
   bool is_setup = false;  ///< Then all its output goes to stderr, and it gets no terminal.
 };
 
-/// One command, from its start to the end of its process group. Call `start`, `wait` and `finish`, in that order.
+/// One command, from its start to the end of its process group. Call `start`, `wait` and `finish`, in that order;
+/// if one throws, nothing is left running and the rest are not needed.
 class supervisor {
  public:
   supervisor(operation& op, const command_options& options) : op_(op), options_(options) {}
@@ -32,7 +34,9 @@ class supervisor {
   task<command_result> finish();
 
  private:
-  void launch(invocation command);
+  task<> launch(invocation command);
+  task<> await_end();
+  task<> abandoning_on_failure(task<> step);
   task<> timeout_or_signal();
   task<> stop_group(int signal);
   task<> follow_window();

@@ -74,14 +74,21 @@ task<> workspace::provision(store::blueprint plan) {
     if (!thrown) co_return;
     const auto code = core::to_error(thrown).code;
     if (code == errc::interrupted || code == errc::provision_timeout) std::rethrow_exception(thrown);
-    if (sandbox) co_await time.spend(remove_patiently(*registry_, sandbox->id));
-    sandbox.reset();
+    if (const auto stuck = co_await os::attempt(time.spend(roll_back()))) {
+      time.throw_if_interrupted();
+      std::rethrow_exception(thrown);  // Cleanup tries harder, and reports.
+    }
 
     // The server may have restarted under us, or killed runs may be using up the quota.
     const bool over_quota = code == errc::quota_exceeded && tries == 1 && registry_->server().managed();
     if (over_quota) co_await time.spend(sweep(op, *registry_, store::past_failures::skip));
     if (!over_quota && (code != errc::postgres_connection_failed || tries == 3)) std::rethrow_exception(thrown);
   }
+}
+
+task<> workspace::roll_back() {
+  if (sandbox) co_await store::remove(*registry_, sandbox->id);
+  sandbox.reset();
 }
 
 task<> workspace::make_sandbox() {
@@ -138,8 +145,8 @@ invocation workspace::invoke(std::vector<std::string> arguments) {
   auto environment = core::make_child_environment(op.settings->environment, options, secrets, programs);
   if (std::exchange(announces_removed_urls, false) && !environment.removed_urls.empty()) {
     op.inform(
-        fmt::format("removed {}, which led to another database; --database-url-env NAME points one at the "
-                    "sandbox, and --env NAME lets it through",
+        fmt::format("removed {}, which led to another database; --database-url-env NAME (or --env NAME=TEXT, "
+                    "for JDBC) points one at the sandbox, and --env NAME lets it through",
                     fmt::join(environment.removed_urls, ", ")));
   }
   if (options.working_directory != ".") {
@@ -185,20 +192,18 @@ task<cleanup_result> workspace::retain_sandbox() {
   const auto id = sandbox.value().id;
   cleanup_result result;
   result.retained = true;
-  std::optional<std::optional<timestamp>> expiry;
-  const auto renew_once = [&] { return os::store_in(expiry, store::renew(*registry_, id)); };
+  std::optional<bool> exists;
+  const auto look = [&] { return os::store_in(exists, store::has_any_database(*registry_, *sandbox)); };
+  const auto renew_once = [&] { return renew(); };
   const auto drop_leases = [&] { return store::remove_unkept_leases(*registry_, id); };
   try {
+    co_await keep_trying(look);
     co_await keep_trying(renew_once);
     if (options.pool > 0) co_await keep_trying(drop_leases);
   } catch (const std::exception& problem) {
     op.warn(fmt::format("could not renew {} or tidy its leases. {}", sandbox->database, problem.what()));
   }
-  if (expiry && *expiry) sandbox->expires_at = **expiry;
-  if (expiry && !*expiry) {  // Someone deleted it while we ran.
-    result.retained = false;
-    result.deleted = result.already_absent = true;
-  }
+  if (exists == false) result = co_await remove_sandbox();  // It was dropped while we ran; its role may be left.
   co_return result;
 }
 

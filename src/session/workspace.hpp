@@ -58,6 +58,7 @@ class workspace {
  private:
   task<> check_and_connect();
   task<> make_sandbox();
+  task<> roll_back();
   task<> renew();
   task<> keep_renewing();
 

@@ -86,7 +86,10 @@ task<> furnish(admin& registry, const record& object, const blueprint& plan) {
       if (problem.is_connection_failure() || problem.is_shortage()) throw;
       throw stale_template{fmt::format("its copy could not be given to a new role. {}", problem.what())};
     }
-    const auto digest = co_await schema_digest(inside, object.role);
+    // A copy whose schema holds the builder's name as text is not what set-up would make, so the cache refuses it.
+    // A named template is served as it was saved.
+    const std::string tolerated = plan.source->kind == kind::named ? plan.source->role : "";
+    const auto digest = co_await schema_digest(inside, object.role, tolerated);
     if (digest != plan.source->details.digest) throw stale_template{"its copy's schema digest is not the recorded one"};
   }
   co_await install_extensions(inside, object.role, plan.extensions);

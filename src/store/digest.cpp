@@ -138,7 +138,7 @@ pg::fragment the_rest() {
 
 }  // namespace
 
-task<std::string> schema_digest(pg::connection& database, std::string role) {
+task<std::string> schema_digest(pg::connection& database, std::string role, std::string former_role) {
   // The first settings fix how constants are printed. The last keeps plans linear: a new catalog has no statistics.
   // PostgreSQL prints `varchar_column IN (...)` in one way at first and in another after a dump; the two
   // replacements make them one.
@@ -149,13 +149,14 @@ task<std::string> schema_digest(pg::connection& database, std::string role) {
       SET LOCAL enable_nestloop = off;
       WITH {0}, line(text) AS ({1} UNION ALL {2} UNION ALL {3} UNION ALL {4}),
       plain(text) AS (
-        SELECT replace(CASE WHEN strpos(text, 'ARRAY[') = 0 THEN text ELSE
+        SELECT replace(replace(CASE WHEN strpos(text, 'ARRAY[') = 0 THEN text ELSE
                  regexp_replace(regexp_replace(text, $$\(('(?:[^']|'')*'::character varying)\)::text$$, $$\1$$, 'g'),
-                                $$\((ARRAY\[[^]]*character varying\])\)::text\[\]$$, $$\1$$, 'g') END, {5}, '<role>')
+                                $$\((ARRAY\[[^]]*character varying\])\)::text\[\]$$, $$\1$$, 'g') END,
+                 {5}, '<role>'), {6}, '<role>')
         FROM line)
       SELECT encode(sha256(convert_to(string_agg(text, chr(10) ORDER BY text COLLATE "C"), 'UTF8')), 'hex') FROM plain)",
                                                     user_objects(), relations(database.server_major()),
-                                                    routines_and_types(), privileges(), the_rest(), role));
+                                                    routines_and_types(), privileges(), the_rest(), role, former_role));
   co_return rows.at(0).text(0);
 }
 

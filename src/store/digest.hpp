@@ -7,6 +7,7 @@
 namespace pgsandbox::store {
 
 /// A hash of all that a migration can define in this database. Rows, OIDs and the name of `role` play no part.
-task<std::string> schema_digest(pg::connection& database, std::string role);
+/// `former_role` counts as another name of the same role.
+task<std::string> schema_digest(pg::connection& database, std::string role, std::string former_role = {});
 
 }  // namespace pgsandbox::store

@@ -86,6 +86,13 @@ task<> restore_login(admin& registry, const record& sandbox) {
               pg::name(sandbox.role), verifier));
 }
 
+task<bool> has_any_database(admin& registry, const record& sandbox) {
+  const auto rows = co_await registry.query(
+      pg::sql("SELECT FROM pg_database WHERE datname = {} OR datdba = to_regrole(quote_ident({}))", sandbox.database,
+              sandbox.role));
+  co_return !rows.empty();
+}
+
 connection_details connection_of(const server& target, const record& sandbox) {
   connection_details details;
   details.database_id = sandbox.id;

@@ -1,0 +1,3 @@
+add_executable(pgsandbox_bench_library library.cpp)
+pgsandbox_target(pgsandbox_bench_library)
+target_link_libraries(pgsandbox_bench_library PRIVATE pgsandbox)

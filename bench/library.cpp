@@ -1,0 +1,96 @@
+// pgsandbox_bench_library RUNS COMMAND...
+//   Runs sessions one after another, and prints each one's wall time in milliseconds.
+// pgsandbox_bench_library --at-once RUNS COMMAND...
+//   Runs them together on one thread, and prints how late a 1 ms timer on that thread was: the median, the 99th
+//   percentile and the worst, and then the most CPU time that any one handler took.
+#include <fmt/format.h>
+
+#include <pgsandbox/pgsandbox.hpp>
+
+#include <algorithm>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <ctime>
+
+namespace {
+
+namespace asio = boost::asio;
+using namespace std::chrono_literals;
+using std::chrono::steady_clock;
+
+double milliseconds_since(steady_clock::time_point start) {
+  return std::chrono::duration<double, std::milli>{steady_clock::now() - start}.count();
+}
+
+double thread_cpu_milliseconds() {
+  timespec now{};
+  ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return (static_cast<double>(now.tv_sec) * 1e3) + (static_cast<double>(now.tv_nsec) / 1e6);
+}
+
+class benchmark {
+ public:
+  explicit benchmark(std::vector<std::string> command) { options_.command = std::move(command); }
+
+  void in_a_row(int runs) {
+    for (int run = 0; run < runs; ++run) {
+      const auto start = steady_clock::now();
+      begin();
+      context_.restart();
+      context_.run();
+      fmt::print("{:.3f}\n", milliseconds_since(start));
+    }
+  }
+
+  void at_once(int runs) {
+    for (int run = 0; run < runs; ++run) begin();
+    tick();
+    double longest_handler = 0;
+    for (double before = thread_cpu_milliseconds(); context_.run_one() > 0;) {
+      const double after = thread_cpu_milliseconds();
+      longest_handler = std::max(longest_handler, after - std::exchange(before, after));
+    }
+    std::ranges::sort(delays_);
+    fmt::print("{:.3f} {:.3f} {:.3f} {:.3f}\n", delays_.at(delays_.size() / 2), delays_.at(delays_.size() * 99 / 100),
+               delays_.back(), longest_handler);
+  }
+
+ private:
+  void begin() {
+    ++running_;
+    client_.async_run(options_, [this](const pgsandbox::session_result& result) {
+      if (result.exit_code() != 0) throw std::runtime_error{pgsandbox::to_json(result)};
+      --running_;
+    });
+  }
+
+  void tick() {
+    timer_.expires_after(1ms);
+    timer_.async_wait([this](boost::system::error_code /*never*/) {
+      delays_.push_back(milliseconds_since(timer_.expiry()));
+      if (running_ > 0) tick();
+    });
+  }
+
+  asio::io_context context_{1};
+  pgsandbox::client client_{context_.get_executor(), pgsandbox::config::from_environment()};
+  asio::steady_timer timer_{context_};
+  pgsandbox::session_options options_;
+  std::vector<double> delays_;
+  int running_ = 0;
+};
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  std::vector<std::string> arguments{argv + 1, argv + argc};
+  const bool together = arguments.at(0) == "--at-once";
+  if (together) arguments.erase(arguments.begin());
+  const int runs = std::stoi(arguments.at(0));
+  benchmark sessions{{arguments.begin() + 1, arguments.end()}};
+  together ? sessions.at_once(runs) : sessions.in_a_row(runs);
+  return 0;
+} catch (const std::exception& problem) {
+  static_cast<void>(std::fprintf(stderr, "%s\n", problem.what()));
+  return 1;
+}

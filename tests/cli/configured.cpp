@@ -1,0 +1,160 @@
+#include <unistd.h>
+
+#include "support/site.hpp"
+
+using namespace test;
+
+namespace {
+
+/// Someone's own server, reached by an admin URL.
+struct configured_site : fresh_site {
+  configured_site() {
+    admin = "hosted";
+    url = env["PGSANDBOX_ADMIN_DATABASE_URL"] = db.add_admin(admin, "CREATEDB CREATEROLE");
+    env["PGSANDBOX_HOME"] = folder / "home";
+  }
+
+  document refusal(const std::string& admin_url, const char* code) {
+    env["PGSANDBOX_ADMIN_DATABASE_URL"] = admin_url;
+    auto result = run({}, "true");
+    CHECK_EXIT(result, 125);
+    BOOST_TEST(result["/provisionErrorCode"] == code);
+    CHECK_LACKS(result.out + result.err, admin_password);
+    return result;
+  }
+
+  std::string url_with(const std::string& host_and_port, const char* user = "hosted") const {
+    return fmt::format("postgresql://{}:{}@{}/postgres", user, admin_password, host_and_port);
+  }
+
+  std::string url;
+};
+
+}  // namespace
+
+BOOST_FIXTURE_TEST_SUITE(configured, configured_site)
+
+BOOST_AUTO_TEST_CASE(each_way_of_not_connecting_has_its_code) {
+  refusal(url_with("127.0.0.1:" + db.port(), "nobody"), "postgres_auth_failed");
+  refusal("postgresql://hosted@127.0.0.1:" + db.port() + "/postgres", "postgres_auth_failed");
+  const auto closed_port = silent_listener{}.port;
+  refusal(url_with("127.0.0.1:" + closed_port), "postgres_connection_failed");
+  const silent_listener silent;
+  BOOST_TEST(refusal(url_with("127.0.0.1:" + silent.port), "postgres_connection_failed").seconds >= 10);
+  BOOST_TEST(run({"--provision-timeout-seconds", "0.2"}, "true")["/provisionErrorCode"] == "provision_timeout");
+  db.sql("ALTER ROLE hosted CONNECTION LIMIT 0");
+  CHECK_CONTAINS(refusal(url, "postgres_connection_failed").err, "too many connections");
+}
+
+BOOST_AUTO_TEST_CASE(running_out_of_connections_half_way_leaves_nothing) {
+  env["PGSANDBOX_ALLOWED_EXTENSIONS"] = "citext";
+  BOOST_TEST(run({}, "true").exit_code == 0);
+  db.sql("ALTER ROLE hosted CONNECTION LIMIT 1");
+  CHECK_CONTAINS(run({"--extension", "citext"}, "true").err, "too many connections");
+  BOOST_TEST(leftovers() == "");
+}
+
+BOOST_AUTO_TEST_CASE(an_external_host_is_refused_without_connecting) {
+  // The name is judged, and `hostaddr` keeps any connection on our own listener.
+  const silent_listener listener;
+  refusal(url_with("db.example:" + listener.port) + "?hostaddr=127.0.0.1", "invalid_config");
+  BOOST_TEST(!listener.was_contacted());
+  env["PGSANDBOX_ADMIN_DATABASE_URL"] = url_with("db.example:" + db.port()) + "?hostaddr=127.0.0.1";
+  env["PGSANDBOX_ALLOWED_ADMIN_HOSTS"] = "db.example";
+  BOOST_TEST(run({}, "true").exit_code == 0);
+  BOOST_TEST(run({"--connection-mode", "local-container"}, "true")["/commandErrorCode"] == "invalid_connection_mode");
+}
+
+BOOST_AUTO_TEST_CASE(the_profile_limits_version_extensions_and_names) {
+  BOOST_TEST(run({"--postgres-version", "99"}, "true")["/provisionErrorCode"] == "version_mismatch");
+  BOOST_TEST(run({"--extension", "citext"}, "true")["/provisionErrorCode"] == "extension_not_allowed");
+  env["PGSANDBOX_DATABASE_PREFIX"] = "ci";
+  BOOST_TEST(query({}, "select current_database()").starts_with("ci_test_session_"));
+  BOOST_TEST(db.sql("SELECT datname FROM pg_database WHERE datdba = 'hosted'::regrole") ==
+             "_pgsandbox_registry_hosted");
+}
+
+BOOST_AUTO_TEST_CASE(tls_checks_carry_over_to_the_child) {
+  const auto data = db.folder() / "data";
+  BOOST_REQUIRE(shell(fmt::format(R"(
+      openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost -keyout {0}/server.key -out 'the ca.crt' &&
+      cp 'the ca.crt' {0}/server.crt && chown --reference={0} {0}/server.key {0}/server.crt)",
+                                  data.string()))
+                    .exit_code == 0);
+  db.sql("ALTER SYSTEM SET ssl = on");
+  db.stop();
+  db.start();
+  const std::string checks = "?sslmode=verify-full&sslrootcert=the%20ca.crt";
+  env["PGSANDBOX_ADMIN_DATABASE_URL"] = url_with("localhost:" + db.port()) + checks;
+  const auto result = with_database({"--repo-path", "/"}, R"(echo $PGSSLMODE
+      env -i $(command -v psql) -XAtc 'select ssl from pg_stat_ssl where pid = pg_backend_pid()' "$DATABASE_URL")");
+  BOOST_TEST(result.out == "verify-full\nt\n", result.out + result.err);
+  refusal(url + checks, "postgres_connection_failed");
+}
+
+BOOST_AUTO_TEST_CASE(a_unix_socket_serves_the_child_too) {
+  env["PGSANDBOX_ADMIN_DATABASE_URL"] =
+      fmt::format("postgresql:///postgres?user=hosted&host={}&port={}", (db.folder() / "data").string(), db.port());
+  BOOST_TEST(with_database({}, "psql -XAtc 'select 1'; psql -XAtc 'select 2' \"$DATABASE_URL\"").out == "1\n2\n");
+}
+
+BOOST_AUTO_TEST_CASE(a_transaction_pooler_is_refused) {
+  const auto port = silent_listener{}.port;
+  write("users", fmt::format("\"hosted\" \"{}\"\n", admin_password));
+  write("pooler.ini",
+        fmt::format(
+            "[databases]\npostgres = host=127.0.0.1 port={}\n[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {}\n"
+            "unix_socket_dir =\npool_mode = transaction\nauth_type = plain\nauth_file = users\n{}",
+            db.port(), port, ::geteuid() == 0 ? "user = nobody\n" : ""));
+  const auto pooler = start({"env", "pgbouncer", "pooler.ini"});
+  await("the pooler", [&] { return contains(pooler->err(), "process up"); });
+  CHECK_CONTAINS(refusal(url_with("127.0.0.1:" + port), "invalid_config").err, "pooler");
+}
+
+BOOST_AUTO_TEST_CASE(doctor_names_a_missing_right) {
+  db.sql("ALTER ROLE hosted NOCREATEROLE");
+  const auto report = ask({"doctor"});
+  CHECK_EXIT(report, 1);
+  CHECK_CONTAINS(report["/errors/0/hint"], "ALTER ROLE \"hosted\" CREATEROLE");
+  refusal(url, "lifecycle_failed");
+  BOOST_TEST(leftovers() == "");
+}
+
+BOOST_AUTO_TEST_CASE(cleanup_gives_up_at_once_on_a_refused_login) {
+  const auto held = hold({}, "true");
+  db.sql("ALTER ROLE hosted NOLOGIN");
+  db.stop();
+  db.start();
+  const auto result = held.let_go();
+  BOOST_TEST(result["/status"] == "cleanup-failed");
+  CHECK_LACKS(result.err, "gave up after");
+}
+
+BOOST_AUTO_TEST_CASE(homes_share_a_cache_only_if_the_profile_says_so) {
+  write("m", "");
+  const auto outcome_in = [&](const char* home_name) {
+    env["PGSANDBOX_HOME"] = folder / home_name;
+    return run({"--setup", "true", "--template-input", "m"}, "true")["/template/outcome"];
+  };
+  BOOST_TEST(outcome_in("one") == "built");
+  BOOST_TEST(outcome_in("two") == "built");
+  write("config.json",
+        fmt::format(R"({{"profiles": [{{"name": "shared", "adminUrl": "{}", "shareTemplates": true}}]}})", url));
+  env["PGSANDBOX_CONFIG"] = "config.json";
+  BOOST_TEST(outcome_in("one") == "built");
+  BOOST_TEST(outcome_in("two") == "hit");
+}
+
+BOOST_AUTO_TEST_CASE(a_sandbox_is_looked_for_in_every_profile) {
+  write("config.json",
+        fmt::format(R"({{"profiles": [{{"name": "down", "adminUrl": "{}"}}, {{"name": "up", "adminUrl": "{}"}}]}})",
+                    url_with("127.0.0.1:" + silent_listener{}.port), url));
+  env["PGSANDBOX_CONFIG"] = "config.json";
+  const auto name = create({"--profile", "up"});
+  const auto listed = ask({"list-databases"});
+  BOOST_TEST(listed["/result/databases/0/profile"] == "up");
+  CHECK_CONTAINS(listed["/warnings/0"], "down");
+  CHECK_EXIT(ask({"delete-database", "--database-name", name}), 0);
+}
+
+BOOST_AUTO_TEST_SUITE_END()

@@ -1,0 +1,180 @@
+#include "support/site.hpp"
+
+#include <boost/algorithm/string.hpp>
+#include <fstream>
+
+namespace test {
+namespace {
+
+struct shared_server {
+  shared_server() {
+    const auto mode = caller_environment()["PGSANDBOX_TEST_SERVER"];
+    if (!mode.empty() && mode != "managed") {
+      admin = mode == "limited" ? "limited" : "chief";
+      admin_url = db.add_admin(admin, admin == "limited" ? "CREATEDB CREATEROLE" : "SUPERUSER");
+    }
+    db.start();
+  }
+
+  server db;
+  std::string admin = "postgres";
+  std::string admin_url;
+};
+
+std::optional<shared_server>& shared_slot() {
+  static std::optional<shared_server> slot;
+  return slot;
+}
+
+const shared_server& shared() {
+  auto& slot = shared_slot();
+  return slot ? *slot : slot.emplace();
+}
+
+std::string& all_documents() {
+  static std::string lines;
+  return lines;
+}
+
+words run_arguments(const words& options, const std::string& script) {
+  return words{"with-database"} + options + words{"--", "sh", "-c", script};
+}
+
+}  // namespace
+
+document::document(outcome finished) : outcome(std::move(finished)) {
+  boost::system::error_code problem;
+  json = boost::json::parse(out, problem);
+  if (problem) throw std::runtime_error{fmt::format("exit {}, and not JSON: {}\n{}", exit_code, out, err)};
+  all_documents() += out;
+}
+
+std::string document::operator[](const std::string& pointer) const {
+  boost::system::error_code missing;
+  const auto* value = json.find_pointer(pointer, missing);
+  if (value == nullptr) return "absent";
+  return value->is_string() ? std::string{value->get_string()} : serialize(*value);
+}
+
+std::size_t document::size(const std::string& pointer) const { return json.at_pointer(pointer).as_array().size(); }
+
+folder_site::folder_site() {
+  fs::create_directory(folder);
+  fs::create_directory(scratch.path / "bin");
+  fs::create_symlink(CLI_PATH, scratch.path / "bin/pgsandbox");
+  env["PATH"] = (scratch.path / "bin").string() + ":" + env["PATH"];
+  env["HOME"] = scratch.path;
+  env["PGSANDBOX_HOME"] = scratch.path / "home";
+}
+
+background folder_site::start(const words& arguments, process::stdio mode) const {
+  return std::make_unique<process>(arguments, env, folder, mode);
+}
+
+outcome folder_site::cli(const words& arguments) const { return start(words{CLI_PATH} + arguments)->wait(); }
+
+outcome folder_site::shell(const std::string& script) const {
+  return start({"bash", "-o", "pipefail", "-c", script})->wait();
+}
+
+outcome folder_site::with_database(const words& options, const std::string& script) const {
+  return begin(options, script)->wait();
+}
+
+document folder_site::run(const words& options, const std::string& script) const {
+  return ask(run_arguments(options + words{"--result-format", "json"}, script));
+}
+
+background folder_site::begin(const words& options, const std::string& script) const {
+  return start(words{CLI_PATH} + run_arguments(options, script));
+}
+
+std::string folder_site::query(const words& options, const std::string& statements) const {
+  const auto result = cli(words{"with-database", "--quiet"} + options + words{"--", "psql", "-XAtqc", statements});
+  return boost::trim_copy(result.out + result.err);
+}
+
+folder_site::held_run folder_site::hold(const words& options, const std::string& afterwards) {
+  held_run held;
+  held.files = folder / fmt::format("held{}", ++held_);
+  held.supervisor = begin(options + words{"--json"}, fmt::format(R"(
+      echo $PGSANDBOX_DATABASE_ID $PGDATABASE $PGUSER $$ >{0}.new; mv {0}.new {0}
+      until [ -e {0}.go ]; do sleep 0.02; done; {1})",
+                                                                 held.files.string(), afterwards));
+  await("the command to start",
+        [&] { return fs::exists(held.files) || !is_running(std::to_string(held.supervisor->pid())); });
+  if (!(std::ifstream{held.files} >> held.id >> held.database >> held.role >> held.child)) {
+    throw std::runtime_error{held.supervisor->err()};
+  }
+  return held;
+}
+
+document folder_site::held_run::let_go() const {
+  std::ofstream{files.string() + ".go"}.close();
+  return document{supervisor->wait()};
+}
+
+void folder_site::write(const fs::path& name, const std::string& content) const {
+  fs::create_directories((folder / name).parent_path());
+  std::ofstream{folder / name} << content;
+}
+
+void folder_site::await_file(const fs::path& name) const {
+  await(name, [&] { return fs::exists(folder / name); });
+}
+
+bool server_site::has_database(const std::string& name) const {
+  return db.sql(fmt::format("SELECT count(*) FROM pg_database WHERE datname = '{}'", name)) == "1";
+}
+
+std::string server_site::leftovers() const {
+  if (!has_database("_pgsandbox_registry_" + admin)) return "";
+  return registry(R"(
+      SELECT kind || ' ' || database FROM pgsandbox.objects WHERE kind IN ('sandbox', 'lease') OR ephemeral
+      UNION ALL SELECT datname FROM pg_database
+      WHERE datname ~ 'pgsandbox_' AND datname !~ 'registry' AND datname NOT IN (SELECT database FROM pgsandbox.objects)
+      UNION ALL SELECT rolname FROM pg_roles
+      WHERE rolname ~ '_role_[0-9a-f]{12}$' AND rolname NOT IN (SELECT role FROM pgsandbox.objects))");
+}
+
+std::string server_site::create(const words& options) const {
+  const auto created = ask(words{"create-database"} + options);
+  if (created.exit_code != 0) throw std::runtime_error{created.out + created.err};
+  return created["/result/databaseName"];
+}
+
+void server_site::expire(const std::string& database) const {
+  registry(fmt::format("UPDATE pgsandbox.objects SET expires_at = now() WHERE database = '{}'", database));
+}
+
+site::site() : server_site(shared().db, shared().admin) {
+  if (managed()) {
+    env["PGSANDBOX_HOME"] = db.home;
+  } else {
+    env["PGSANDBOX_ADMIN_DATABASE_URL"] = shared().admin_url;
+    env["PGSANDBOX_ALLOWED_EXTENSIONS"] = "pg_trgm, hstore,citext,vector,pg_stat_statements";
+    env["PATH"] = (db.folder() / "bin").string() + ":" + env["PATH"];
+  }
+}
+
+void site::teardown() const {
+  db.start();
+  const auto left = leftovers();
+  if (left.empty()) return;
+  const auto retained = registry("SELECT id FROM pgsandbox.objects WHERE kind = 'sandbox' AND NOT ephemeral");
+  std::istringstream ids{retained};
+  for (std::string id; ids >> id;) BOOST_TEST(site{}.cli({"delete-database", "--database-id", id}).exit_code == 0);
+  BOOST_TEST(leftovers() == "");
+}
+
+void finish_run() {
+  shared_slot().reset();
+  if (all_documents().empty()) return;
+  const folder_site here;
+  here.write("documents", all_documents());
+  const auto check =
+      here.start({"/usr/bin/python3", SOURCE_PATH "/tests/support/check_schemas.py", "documents"})->wait();
+  if (check.exit_code != 0) throw std::runtime_error{check.err};
+}
+
+}  // namespace test
