@@ -15,7 +15,7 @@ add_dependencies(pgsandbox_tests pgsandbox_cli)
 function(suite name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SERVERS;LABELS")
   foreach(server IN ITEMS managed ${arg_SERVERS})
-    add_test(NAME ${name}.${server} COMMAND pgsandbox_tests --run_test=${name} --report_level=short
+    add_test(NAME ${name}.${server} COMMAND pgsandbox_tests --run_test=${name} --color_output=no
              --catch_system_errors=no)
     set_tests_properties(${name}.${server} PROPERTIES ENVIRONMENT PGSANDBOX_TEST_SERVER=${server} TIMEOUT 600
                          LABELS "${arg_LABELS}")

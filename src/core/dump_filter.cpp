@@ -17,6 +17,8 @@ void dump_filter::adapt(std::string& line) {
   }
   // An extension brings its own comment, and only a superuser may set that of one which is not trusted.
   if (line.starts_with("COMMENT ON EXTENSION ") && line.ends_with("';")) line.clear();
+  // Rows are loaded before any policy is enabled, but materialized views are refreshed after.
+  if (line == "SET row_security = off;") line.clear();
   boost::replace_all(line, old_role_, new_role_);
 }
 

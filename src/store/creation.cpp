@@ -55,14 +55,7 @@ task<> create_database(admin& registry, std::string name, std::string owner, std
 
 task<> create_database(admin& registry, const record& object, const blueprint& plan) {
   // Not template1: anyone connected to that would make the copy fail.
-  const std::string source = plan.source ? plan.source->database : "template0";
-  try {
-    co_await create_database(registry, object.database, object.role, source);
-  } catch (const pg::error& problem) {
-    const bool source_is_bad = problem.is(pg::sqlstate::no_such_database) || problem.is(pg::sqlstate::wrong_state);
-    if (plan.source && source_is_bad) throw stale_template{"the template's database is gone"};
-    throw;
-  }
+  return create_database(registry, object.database, object.role, plan.source ? plan.source->database : "template0");
 }
 
 pg::fragment open_database(const std::string& name) {

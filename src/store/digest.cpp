@@ -27,6 +27,7 @@ pg::fragment user_objects() {
         WHERE oid >= 16384 AND typcategory = 'A' AND typtype = 'd' AND oid NOT IN (TABLE member)))");
 }
 
+// Of a column's options, only the two that SQL can set count: some servers stamp others there that differ each time.
 pg::fragment relations(int major) {
   return pg::sql(R"(
       SELECT row('relation', oid::regclass, relkind, relpersistence, pg_get_userbyid(relowner), relrowsecurity,
@@ -37,7 +38,9 @@ pg::fragment relations(int major) {
       UNION ALL SELECT row('column', r.oid::regclass, a.*)::text
       FROM relation r, LATERAL (
         SELECT row_number() OVER (ORDER BY attnum), attname, format_type(atttypid, atttypmod), attnotnull, attidentity,
-               attgenerated, attcollation::regcollation, attstorage, nullif(attstattarget, -1), attoptions, {0},
+               attgenerated, attcollation::regcollation, attstorage, nullif(attstattarget, -1), {0},
+               CASE WHEN attoptions::text ~ 'n_distinct' THEN
+                 ARRAY(SELECT option FROM unnest(attoptions) option WHERE option ~ '^n_distinct' ORDER BY 1) END,
                CASE WHEN atthasdef THEN
                  (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef WHERE adrelid = attrelid AND adnum = attnum) END
         FROM pg_attribute WHERE attrelid = r.oid AND attnum > 0 AND NOT attisdropped) a

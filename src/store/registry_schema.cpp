@@ -19,7 +19,7 @@ pg::fragment tables() {
         id text PRIMARY KEY,
         use_lock bigint NOT NULL,
         kind text NOT NULL,           -- sandbox, spare, lease, cached or named
-        parent text REFERENCES pgsandbox.objects,  -- a lease's sandbox, or a spare's template
+        parent text REFERENCES pgsandbox.objects,  -- a lease's sandbox, or an unfinished copy's template
         database text NOT NULL,
         role text NOT NULL,
         salt text NOT NULL,           -- the password derives from it and a key that is not here

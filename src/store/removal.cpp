@@ -66,7 +66,7 @@ task<> drop_belongings(admin& registry, const std::string& role) {
   const auto drop_owned = pg::sql("DROP OWNED BY {}", pg::name(role));
   const auto databases = co_await names_from(registry, pg::sql(R"(
       SELECT DISTINCT datname FROM pg_shdepend JOIN pg_database d ON d.oid = dbid
-      WHERE refclassid = 'pg_authid'::regclass AND refobjid = to_regrole(quote_ident({})) AND datdba <> refobjid)",
+      WHERE refclassid = 'pg_authid'::regclass AND refobjid = to_regrole(quote_ident({})) AND datallowconn)",
                                                                role));
   for (const auto& database : databases) {
     auto inside = co_await registry.visit(database);
@@ -75,9 +75,9 @@ task<> drop_belongings(admin& registry, const std::string& role) {
   co_await registry.query(drop_owned);
 }
 
-task<> drop_role_and_row(admin& registry, const record& object) {
+task<> drop_role_and_row(admin& registry, const record& object, bool has_own_role) {
   auto statements = pg::sql("DELETE FROM pgsandbox.objects WHERE id = {};", object.id);
-  if (object.kind != kind::lease) statements += pg::sql("DROP ROLE IF EXISTS {};", pg::name(object.role));
+  if (has_own_role) statements += pg::sql("DROP ROLE IF EXISTS {};", pg::name(object.role));
   statements += unlock_work(object.id);
   const auto problem = co_await try_query(registry, statements);
   if (!problem) co_return;
@@ -113,25 +113,26 @@ task<std::vector<std::string>> databases_owned_by(admin& registry, std::string r
                     pg::sql("SELECT datname FROM pg_database WHERE datdba = to_regrole(quote_ident({}))", role));
 }
 
-task<removal> remove(admin& registry, std::string id) {
+task<removal> remove(admin& registry, std::string id, std::optional<std::string> only_under) {
   const auto family = all_records(co_await registry.query(
       pg::sql("{} {}", lock_for_work(id), select_where(pg::sql("id = {0} OR parent = {0}", id)))));
   const auto object = std::ranges::find(family, id, &record::id);
-  if (object == family.end()) {
+  if (object == family.end() || (only_under && object->parent != only_under)) {
     co_await registry.query(unlock_work(id));
     co_return removal::already_absent;
   }
 
-  if (object->kind != kind::lease) co_await lock_out(registry, *object);
+  bool has_own_role = false;
+  if (object->kind != kind::lease) has_own_role = co_await lock_out(registry, *object);
   for (const auto& member : family) {
-    if (member.id != id) co_await remove(registry, member.id);
+    if (member.id != id) co_await remove(registry, member.id, id);
   }
   const auto outcome = co_await drop_database(registry, object->database);
   if (object->may_create_databases) {
     const auto others = co_await databases_owned_by(registry, object->role);
     for (const auto& other : others) co_await drop_database(registry, other);
   }
-  co_await drop_role_and_row(registry, *object);
+  co_await drop_role_and_row(registry, *object, has_own_role);
   co_return outcome;
 }
 

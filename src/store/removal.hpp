@@ -9,9 +9,10 @@ namespace pgsandbox::store {
 
 enum class removal { dropped, already_absent };
 
-/// Drops an object with its leases or spares, its role and all that the role made, and then unregisters it.
-/// It finishes whatever a crash left half made or half dropped.
-task<removal> remove(admin& registry, std::string id);
+/// Drops an object with its leases or unfinished copies, its role and all that the role made, and then unregisters it.
+/// It finishes whatever a crash left half made or half dropped. With `only_under`, it spares an object that has left
+/// that parent.
+task<removal> remove(admin& registry, std::string id, std::optional<std::string> only_under = std::nullopt);
 
 /// Ends the sessions that we may end in a database, and waits until they are gone. PostgreSQL would wait for them
 /// itself, but in steps of 100 ms.

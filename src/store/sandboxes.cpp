@@ -56,7 +56,7 @@ task<record> open(admin& registry, record sandbox, const record& wanted, const b
   if (plan.source) statements += apply_traits(plan.source->details.traits, sandbox);
   // Rounded up, or a short TTL could lock the role out before the first renewal.
   statements += pg::sql(R"(
-      UPDATE pgsandbox.objects SET database = {}, ready = true, ephemeral = {} WHERE id = {};
+      UPDATE pgsandbox.objects SET database = {}, parent = NULL, ready = true, ephemeral = {} WHERE id = {};
       ALTER ROLE {} LOGIN VALID UNTIL {}; {})",
                         sandbox.database, wanted.ephemeral, sandbox.id, pg::name(sandbox.role),
                         pgsandbox::to_string(sandbox.expires_at + std::chrono::seconds{1}), unlock_work(sandbox.id));
@@ -71,7 +71,17 @@ task<record> open(admin& registry, record sandbox, const record& wanted, const b
 task<record> provision(admin& registry, record wanted, const blueprint& plan) {
   auto half_made = wanted;
   half_made.ephemeral = true;
-  auto sandbox = co_await reserve(registry, half_made, plan);
+  // Until it is handed over, a copy depends on the template's role, and must go before that can.
+  if (plan.source) half_made.parent = plan.source->id;
+  record sandbox;
+  try {
+    sandbox = co_await reserve(registry, half_made, plan);
+  } catch (const pg::error& problem) {
+    const bool source_is_gone = problem.is(pg::sqlstate::no_such_database) || problem.is(pg::sqlstate::wrong_state) ||
+                                problem.is(pg::sqlstate::foreign_key_violation);
+    if (plan.source && source_is_gone) throw stale_template{"the template's database is gone"};
+    throw;
+  }
   if (!sandbox.ready && needs_furnishing(registry.server(), plan)) {
     co_await furnish(registry, sandbox, plan);
     sandbox.ready = true;

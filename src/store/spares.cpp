@@ -39,7 +39,7 @@ pg::fragment claim_spare(const server& target, const record& wanted, const bluep
                          const pg::fragment& condition) {
   return pg::sql(R"(
       UPDATE pgsandbox.objects
-      SET id = {0}, use_lock = {1}, kind = 'sandbox', parent = NULL, name = '', ephemeral = true, owner = {2},
+      SET id = {0}, use_lock = {1}, kind = 'sandbox', name = '', ephemeral = true, owner = {2},
           details = {3}, ttl = {4}, created_at = now(), expires_at = now() + {4}
       WHERE {5} AND id = (
         SELECT id FROM pgsandbox.objects

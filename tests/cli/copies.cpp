@@ -40,6 +40,13 @@ BOOST_AUTO_TEST_CASE(a_cached_copy_equals_a_fresh_migration) {
 }
 
 BOOST_AUTO_TEST_CASE(a_named_copy_equals_its_sandbox) {
+  if (limited()) {
+    // It cannot be sure of reading every row under forced row security, so it must refuse.
+    const auto refused =
+        ask({"create-template-from-sandbox", "--database-name", create(migrate), "--template-name", "partial"});
+    CHECK_CONTAINS(refused["/errors/0/message"], "row-level security");
+    migrate = migrate + words{"--setup", "psql -Xqc 'alter table notes no force row level security'"};
+  }
   const auto saved =
       ask({"create-template-from-sandbox", "--database-name", create(migrate), "--template-name", "everything"});
   BOOST_TEST(saved["/warnings"] + saved["/errors"] == "[][]");
@@ -106,7 +113,8 @@ BOOST_AUTO_TEST_CASE(each_change_to_the_schema_changes_it) {
                              "alter default privileges grant select on tables to public",
                              "create schema more",
                              "create extension pg_trgm",
-                             "alter extension pg_trgm set schema more",
+                             "drop extension pg_trgm; create extension pg_trgm schema more",
+                             "alter table t alter a set (n_distinct = 3)",
                              "comment on table t is 'x'",
                              "drop statistics notes_stats",
                              "drop cast (pair as int)",

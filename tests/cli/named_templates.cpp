@@ -40,8 +40,9 @@ BOOST_AUTO_TEST_CASE(one_is_saved_from_a_sandbox_in_use_then_used_and_deleted) {
   BOOST_TEST(saved["/result/schemaDigest"] == ask({"schema-digest", "--database-name", original})["/result/digest"]);
   BOOST_TEST(save(original)["/errors/0/code"] == "template_exists");
 
-  const auto result = run({"--template", name, "--extension", "hstore", "--setup", "psql -Xqc 'update t set text = 2'"},
-                          "psql -XAtc 'table t'");
+  const auto result =
+      run({"--template", name, "--extension", "hstore", "--setup", "psql -Xqc 'update t set citext = 2'"},
+          "psql -XAtc 'table t'");
   BOOST_TEST(result["/command/stdout"] + result["/template/key"] == "2\n" + name);
   BOOST_TEST(value() == "1");
   BOOST_TEST(ask({"create-sandbox-from-template", "--template-name", name})["/result/installedExtensions"] ==

@@ -175,6 +175,23 @@ BOOST_AUTO_TEST_CASE(a_damaged_template_is_rebuilt_with_a_reason) {
   BOOST_TEST(use(cached()) == "hit 1\n");
 }
 
+BOOST_AUTO_TEST_CASE(a_retired_template_takes_a_killed_runs_half_made_copy_with_it) {
+  const auto name = template_database(run(cached(), "true")["/template/key"]);
+  drop_spares();
+  // A lock on the template holds the copier in CREATE DATABASE.
+  const auto blocker =
+      start(db.psql("postgres") +
+            words{"-c", "BEGIN", "-c", "COMMENT ON DATABASE " + name + " IS ''", "-c",
+                  fmt::format("\\! cd {}; touch locked; until [ -e go ]; do sleep 0.02; done", folder.string())});
+  await_file("locked");
+  const auto copier = begin(cached(), "true");
+  await("the copier", [&] { return db.sql("SELECT count(*) FROM pg_locks WHERE NOT granted") == "1"; });
+  copier->signal(SIGKILL);
+  write("go", "");
+  BOOST_TEST(use(cached() + words{"--rebuild-template"}) == "rebuilt 1\n");
+  await("the sweep", [&] { return ask({"cleanup-expired"}).exit_code == 0 && !has_database(name); });
+}
+
 BOOST_AUTO_TEST_CASE(an_unused_template_is_swept_and_any_can_be_deleted_by_key) {
   const auto key = run(cached(), "true")["/template/key"];
   BOOST_TEST(registry("SELECT ttl FROM pgsandbox.objects WHERE name = '" + key + "'") == "336:00:00");

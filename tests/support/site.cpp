@@ -167,6 +167,18 @@ void site::teardown() const {
   BOOST_TEST(leftovers() == "");
 }
 
+boost::test_tools::assertion_result presence(const std::string& text, const std::string& part, bool wanted) {
+  boost::test_tools::assertion_result result{contains(text, part) == wanted};
+  result.message() << '"' << part << (wanted ? "\" is not in: " : "\" is in: ") << text;
+  return result;
+}
+
+boost::test_tools::assertion_result exited_with(const outcome& run, int code) {
+  boost::test_tools::assertion_result result{run.exit_code == code};
+  result.message() << "exit " << run.exit_code << ": " << run.out << run.err;
+  return result;
+}
+
 void finish_run() {
   shared_slot().reset();
   if (all_documents().empty()) return;

@@ -107,12 +107,15 @@ struct fresh_site : private boost::base_from_member<server>, server_site {
   }
 };
 
+boost::test_tools::assertion_result presence(const std::string& text, const std::string& part, bool wanted);
+boost::test_tools::assertion_result exited_with(const outcome& run, int code);
+
 /// Checks the documents, and stops the shared server.
 void finish_run();
 
 }  // namespace test
 
-#define CHECK_CONTAINS(text, part) BOOST_TEST(test::contains(text, part), "\"" << (part) << "\" is not in: " << (text))
-#define CHECK_LACKS(text, part) BOOST_TEST(!test::contains(text, part), "\"" << (part) << "\" is in: " << (text))
-#define CHECK_EXIT(run, code) \
-  BOOST_TEST((run).exit_code == (code), "exit " << (run).exit_code << ": " << (run).out << (run).err)
+// Each evaluates its arguments once.
+#define CHECK_CONTAINS(text, part) BOOST_TEST(test::presence(text, part, true))
+#define CHECK_LACKS(text, part) BOOST_TEST(test::presence(text, part, false))
+#define CHECK_EXIT(run, code) BOOST_TEST(test::exited_with(run, code))
