@@ -37,7 +37,7 @@ target_compile_features(pgsandbox PUBLIC cxx_std_20)
 target_include_directories(pgsandbox PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_definitions(pgsandbox PRIVATE BOOST_PROCESS_USE_STD_FS)
 target_link_libraries(pgsandbox PUBLIC Boost::headers Threads::Threads
-                      PRIVATE PostgreSQL::PostgreSQL OpenSSL::Crypto fmt::fmt ${pgsandbox_boost_libraries})
+                      PRIVATE PostgreSQL::PostgreSQL OpenSSL::Crypto fmt::fmt-header-only ${pgsandbox_boost_libraries})
 target_precompile_headers(pgsandbox PRIVATE src/os/precompiled.hpp)
 
 add_library(pgsandbox_arguments OBJECT src/cli/arguments.cpp)
@@ -51,6 +51,11 @@ add_executable(pgsandbox::cli ALIAS pgsandbox_cli)
 pgsandbox_target(pgsandbox_cli)
 set_target_properties(pgsandbox_cli PROPERTIES OUTPUT_NAME pgsandbox EXPORT_NAME cli)
 target_link_libraries(pgsandbox_cli PRIVATE pgsandbox_arguments)
+# Loading shared libraries is a quarter of a warm run.
+target_link_options(pgsandbox_cli PRIVATE LINKER:--export-dynamic-symbol=_gnutls_global_init_skip)
+if(Boost_USE_STATIC_LIBS AND NOT PGSANDBOX_SANITIZE)
+  target_link_options(pgsandbox_cli PRIVATE -static-libstdc++ -static-libgcc)
+endif()
 
 if(PGSANDBOX_INSTALL)
   include(cmake/install.cmake)

@@ -3,7 +3,7 @@ function(pgsandbox_target target)
   target_compile_features(${target} PRIVATE cxx_std_20)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
-  target_link_libraries(${target} PRIVATE Boost::headers fmt::fmt)
+  target_link_libraries(${target} PRIVATE Boost::headers fmt::fmt-header-only)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-missing-field-initializers
                          $<$<BOOL:${PGSANDBOX_WARNINGS_AS_ERRORS}>:-Werror>)
   # GCC 12 reports overlapping copies and bad frees inside std::string and Asio's coroutine frames where there are none.

@@ -239,58 +239,76 @@ Environment:
   PGSANDBOX_ADMIN_DATABASE_URL  Or one server's admin URL. With neither, pgsandbox runs a server of its own
   PGSANDBOX_HOME                Where that server and named templates are kept)";
 
+struct definition {
+  const char* name;
+  verb action;
+  const char* summary;
+  void (*add_options)(command&, request&) = [](command&, request&) {};
+};
+
+constexpr auto commands = std::to_array<definition>({
+    {"with-database", verb::with_database, "Runs a command on a database of its own",
+     [](command& c, request&) { c.running(); }},
+    {"with-partitions", verb::with_partitions, "Runs a command several times, each on a database of its own",
+     [](command& c, request&) { c.partitioning().running(); }},
+    {"exec", verb::exec, "Runs a command, psql by default, on an existing sandbox",
+     [](command& c, request&) { c.naming_sandbox().supervising().reporting(); }},
+    {"create-database", verb::create_database, "Makes a sandbox that stays until it expires",
+     [](command& c, request&) { c.provisioning().setting_up().supervising(); }},
+    {"list-databases", verb::list_databases, "Lists sandboxes", [](command& c, request&) { c.filtering(); }},
+    {"get-connection-string", verb::get_connection_string, "Shows a sandbox's URL",
+     [](command& c, request& r) {
+       c.naming_sandbox().flag("--include-credentials", "Shows the password too", r.include_credentials);
+     }},
+    {"delete-database", verb::delete_database, "Removes a sandbox, even one in use",
+     [](command& c, request&) { c.naming_sandbox(); }},
+    {"cleanup-expired", verb::cleanup_expired, "Removes what has expired, and what killed runs left",
+     [](command& c, request& r) { c.flag("--dry-run", "Only says what it would remove", r.dry_run); }},
+    {"schema-digest", verb::schema_digest, "Hashes a sandbox's schema",
+     [](command& c, request&) { c.naming_sandbox(); }},
+    {"create-template-from-sandbox", verb::create_template, "Saves a sandbox as a named template",
+     [](command& c, request& r) {
+       c.naming_sandbox().naming_template().flag("--replace", "Replaces a template of that name", r.replace);
+     }},
+    {"create-sandbox-from-template", verb::create_database, "Makes a sandbox from a named template",
+     [](command& c, request&) { c.naming_template().provisioning(); }},
+    {"list-templates", verb::list_templates, "Lists named and cached templates"},
+    {"delete-template", verb::delete_template, "Removes a named template, or a cached one by its key",
+     [](command& c, request&) { c.naming_template(); }},
+    {"list-profiles", verb::list_profiles, "Lists the servers that can be used"},
+    {"list-extensions", verb::list_extensions, "Lists a server's extensions, and which are allowed"},
+    {"doctor", verb::doctor, "Checks the programs, home, disk, server and rights, and says how to mend them"},
+    {"ensure-postgres", verb::start_local, "Installs, makes and starts a managed cluster, as far as is needed"},
+});
+
+constexpr auto local_commands = std::to_array<definition>({
+    {"start", verb::start_local, "Starts one"},
+    {"status", verb::local_status, "Shows one, or all"},
+    {"stop", verb::stop_local, "Stops one, or all"},
+    {"reset", verb::reset_local, "Moves one's data aside, so that the next run starts afresh"},
+});
+
+void add(CLI::App& parent, request& into, const definition& defined) {
+  command added{parent, into, defined.action, defined.name, defined.summary};
+  defined.add_options(added, into);
+}
+
 }  // namespace
 
-std::shared_ptr<CLI::App> define_arguments(request& into) {
+std::shared_ptr<CLI::App> define_arguments(request& into, std::string_view first_word) {
   auto app = std::make_shared<CLI::App>(
       "Gives a command a real, private PostgreSQL database, and removes it afterwards.", "pgsandbox");
   app->set_version_flag("--version", "pgsandbox " PGSANDBOX_VERSION);
   app->require_subcommand(1);
   app->get_formatter()->column_width(44);
 
-  const auto add = [&](verb action, const char* name, const char* summary) {
-    return command{*app, into, action, name, summary};
-  };
-  add(verb::with_database, "with-database", "Runs a command on a database of its own").running();
-  add(verb::with_partitions, "with-partitions", "Runs a command several times, each on a database of its own")
-      .partitioning()
-      .running();
-  add(verb::exec, "exec", "Runs a command, psql by default, on an existing sandbox")
-      .naming_sandbox()
-      .supervising()
-      .reporting();
-  add(verb::create_database, "create-database", "Makes a sandbox that stays until it expires")
-      .provisioning()
-      .setting_up()
-      .supervising();
-  add(verb::list_databases, "list-databases", "Lists sandboxes").filtering();
-  add(verb::get_connection_string, "get-connection-string", "Shows a sandbox's URL")
-      .naming_sandbox()
-      .flag("--include-credentials", "Shows the password too", into.include_credentials);
-  add(verb::delete_database, "delete-database", "Removes a sandbox, even one in use").naming_sandbox();
-  add(verb::cleanup_expired, "cleanup-expired", "Removes what has expired, and what killed runs left")
-      .flag("--dry-run", "Only says what it would remove", into.dry_run);
-  add(verb::schema_digest, "schema-digest", "Hashes a sandbox's schema").naming_sandbox();
-  add(verb::create_template, "create-template-from-sandbox", "Saves a sandbox as a named template")
-      .naming_sandbox()
-      .naming_template()
-      .flag("--replace", "Replaces a template of that name", into.replace);
-  add(verb::create_database, "create-sandbox-from-template", "Makes a sandbox from a named template")
-      .naming_template()
-      .provisioning();
-  add(verb::list_templates, "list-templates", "Lists named and cached templates");
-  add(verb::delete_template, "delete-template", "Removes a named template, or a cached one by its key")
-      .naming_template();
-  add(verb::list_profiles, "list-profiles", "Lists the servers that can be used");
-  add(verb::list_extensions, "list-extensions", "Lists a server's extensions, and which are allowed");
-  add(verb::doctor, "doctor", "Checks the programs, home, disk, server and rights, and says how to mend them");
-  add(verb::start_local, "ensure-postgres", "Installs, makes and starts a managed cluster, as far as is needed");
-
+  if (const auto* chosen = std::ranges::find(commands, first_word, &definition::name); chosen != commands.end()) {
+    add(*app, into, *chosen);
+    return app;
+  }
+  for (const auto& each : commands) add(*app, into, each);
   auto& local = *app->add_subcommand("local", "Controls the managed clusters")->require_subcommand(1);
-  command{local, into, verb::start_local, "start", "Starts one"};
-  command{local, into, verb::local_status, "status", "Shows one, or all"};
-  command{local, into, verb::stop_local, "stop", "Stops one, or all"};
-  command{local, into, verb::reset_local, "reset", "Moves one's data aside, so that the next run starts afresh"};
+  for (const auto& each : local_commands) add(local, into, each);
   app->footer(overview);
   return app;
 }

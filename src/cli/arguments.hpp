@@ -59,7 +59,8 @@ struct request {
 };
 
 /// The one definition of the command line. `--help`, the man page and the completions all come from it.
-std::shared_ptr<CLI::App> define_arguments(request& into);
+/// If `first_word` names a command, only that one is defined, which saves every run most of a millisecond.
+std::shared_ptr<CLI::App> define_arguments(request& into, std::string_view first_word = {});
 
 /// The request, or the exit code once help or a usage error has been printed.
 std::variant<request, int> parse_arguments(const std::vector<std::string>& arguments);

@@ -103,6 +103,10 @@ class program {
 }  // namespace
 }  // namespace pgsandbox::cli
 
+// GnuTLS comes in with libpq's LDAP library, and this documented hook stops it spending a millisecond before main.
+// LDAP initialises it by itself when it is used.
+extern "C" int _gnutls_global_init_skip() { return 1; }  // NOLINT(*-reserved-identifier)
+
 int main(int argc, char** argv) try {
   using namespace pgsandbox::cli;
   auto parsed = parse_arguments({argv + 1, argv + argc});

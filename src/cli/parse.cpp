@@ -45,7 +45,7 @@ std::string describe_stray(const CLI::App& app, bool takes_command) {
 
 std::variant<request, int> parse_arguments(const std::vector<std::string>& arguments) {
   request parsed;
-  const auto app = define_arguments(parsed);
+  const auto app = define_arguments(parsed, arguments.empty() ? "" : arguments.front());
   // What follows the first `--` is the command's, and no parser sees it.
   const auto divider = std::ranges::find(arguments, "--");
   if (divider != arguments.end()) parsed.run.command.assign(divider + 1, arguments.end());

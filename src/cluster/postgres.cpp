@@ -55,6 +55,15 @@ void make_empty_data_folder(const fs::path& path, const std::optional<os::accoun
   if (owner) os::checked(::chown(path.c_str(), owner->user, owner->group), "hand the data folder to the server");
 }
 
+/// Each sandbox copies and then deletes every file of template0. A quarter of them are maps of free space and of
+/// visibility, which PostgreSQL does without, and makes again when it wants them.
+void remove_catalog_maps(const fs::path& data) {
+  for (const auto& entry : fs::recursive_directory_iterator{data / "base"}) {
+    const auto& name = entry.path().native();
+    if (name.ends_with("_fsm") || name.ends_with("_vm")) fs::remove(entry);
+  }
+}
+
 bool mentions_any(const std::string& log, std::initializer_list<std::string_view> phrases) {
   return std::ranges::any_of(phrases, [&](std::string_view phrase) { return log.find(phrase) != std::string::npos; });
 }
@@ -94,6 +103,7 @@ task<> postgres::initialise(const os::descriptor& locked_folder) const {
     throw failure{errc::lifecycle_failed, "initdb failed:\n    " + core::last_lines(outcome.output, 6),
                   explain(outcome.output)};
   }
+  co_await os::offload(remove_catalog_maps, draft);
   std::ofstream rules;
   rules.exceptions(std::ios::failbit | std::ios::badbit);
   rules.open(draft / "pg_hba.conf");

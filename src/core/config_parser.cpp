@@ -16,7 +16,7 @@ namespace {
 
 namespace json = boost::json;
 
-constexpr int format_version = 1;
+constexpr int config_version = 1;
 constexpr std::size_t max_prefix_length = 30;
 constexpr double largest_number = 1e8;
 
@@ -187,7 +187,7 @@ json::value parse_json(std::string_view text, std::string_view file_name) {
 void parse_config_file(std::string_view text, std::string_view file_name, config& into) {
   const auto document = parse_json(text, file_name);
   const auto& top = object_with_keys({document, std::string{file_name}}, {"version", "defaultProfile", "profiles"});
-  if (const auto version = member(top, "version", file_name); version && version->count() != format_version) {
+  if (const auto version = member(top, "version", file_name); version && version->count() != config_version) {
     refuse(version->where, "is newer than this pgsandbox, which reads version 1", "upgrade pgsandbox");
   }
 

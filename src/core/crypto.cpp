@@ -63,6 +63,8 @@ std::string sha256_hex(std::string_view bytes) {
   return hash.finish_hex();
 }
 
+void warm_up_hashing() { hmac(as_bytes("key"), ""); }
+
 std::string random_uuid() { return boost::uuids::to_string(boost::uuids::random_generator{}()); }
 
 secret derive_password(const secret& key, std::string_view salt) {

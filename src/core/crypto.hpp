@@ -21,6 +21,8 @@ class sha256 {
 
 std::string sha256_hex(std::string_view bytes);
 
+void warm_up_hashing();
+
 std::string random_uuid();
 
 /// The same for the same key and salt, so the registry stores only the salt.

@@ -28,6 +28,11 @@ task<> wait_for(int descriptor, stream_descriptor::wait_type event) {
   co_await watched.async_wait(event, asio::use_awaitable);
 }
 
+auto side_by_side(const asio::any_io_executor& executor, task<> first, task<> second) {
+  return asio::experimental::make_parallel_group(asio::co_spawn(executor, std::move(first), asio::deferred),
+                                                 asio::co_spawn(executor, std::move(second), asio::deferred));
+}
+
 }  // namespace
 
 clock::time_point deadline_after(seconds span) {
@@ -56,13 +61,20 @@ task<> condition::wait() {
 
 task<bool> first_wins(task<> first, task<> second) {
   const auto executor = co_await asio::this_coro::executor;
-  auto both = asio::experimental::make_parallel_group(asio::co_spawn(executor, std::move(first), asio::deferred),
-                                                      asio::co_spawn(executor, std::move(second), asio::deferred));
+  auto pair = side_by_side(executor, std::move(first), std::move(second));
   const auto [order, first_threw, second_threw] =
-      co_await both.async_wait(asio::experimental::wait_for_one(), asio::use_awaitable);
+      co_await pair.async_wait(asio::experimental::wait_for_one(), asio::use_awaitable);
   const bool first_won = order[0] == 0;
   if (const auto thrown = first_won ? first_threw : second_threw) std::rethrow_exception(thrown);
   co_return first_won;
+}
+
+task<> both(task<> first, task<> second) {
+  const auto executor = co_await asio::this_coro::executor;
+  auto pair = side_by_side(executor, std::move(first), std::move(second));
+  const auto [order, first_threw, second_threw] =
+      co_await pair.async_wait(asio::experimental::wait_for_all(), asio::use_awaitable);
+  if (const auto thrown = first_threw ? first_threw : second_threw) std::rethrow_exception(thrown);
 }
 
 task<std::exception_ptr> attempt(task<> work) {

@@ -54,6 +54,9 @@ class condition {
 /// Returns whether that was the first. Asio's `||` would instead wait for the first *success*.
 task<bool> first_wins(task<> first, task<> second);
 
+/// Runs both to their end, and rethrows what either threw.
+task<> both(task<> first, task<> second);
+
 inline task<bool> finishes_within(seconds limit, task<> work) { return first_wins(std::move(work), sleep(limit)); }
 
 /// Returns what `work` threw, since a catch block cannot await.

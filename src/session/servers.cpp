@@ -4,6 +4,7 @@
 #include "core/crypto.hpp"
 #include "core/hosts.hpp"
 #include "core/profile_choice.hpp"
+#include "os/offload.hpp"
 
 namespace pgsandbox::session {
 namespace {
@@ -73,6 +74,8 @@ pg::address checked_admin_address(const profile& rules) {
 }
 
 task<std::unique_ptr<store::admin>> connect(operation& op, profile rules) {
+  // OpenSSL takes 2 ms over its first hash, which can pass while the server starts our session.
+  const os::job warm_up{op.executor, os::offload(core::warm_up_hashing)};
   auto target = std::make_shared<store::server>();
   target->rules = std::move(rules);
   if (target->managed()) {

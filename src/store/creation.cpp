@@ -31,9 +31,12 @@ secret password_of(const server& target, const record& object) {
   return core::derive_password(target.password_key, object.salt);
 }
 
-task<> create_role(admin& registry, const record& object) {
+task<std::string> verifier_of(const server& target, const record& object) {
+  return os::offload(core::scram_verifier, password_of(target, object));
+}
+
+task<> create_role(admin& registry, const record& object, std::string verifier) {
   const auto& target = registry.server();
-  const auto verifier = co_await os::offload(core::scram_verifier, password_of(target, object));
   const auto role = pg::name(object.role);
   auto statements = pg::sql("CREATE ROLE {} NOLOGIN {} PASSWORD {};", role,
                             object.may_create_databases ? pg::raw("CREATEDB") : pg::raw("NOCREATEDB"), verifier);

@@ -30,8 +30,10 @@ record new_record(const server& target, std::string id, const blueprint& plan);
 
 secret password_of(const server& target, const record& object);
 
+task<std::string> verifier_of(const server& target, const record& object);
+
 /// The role cannot log in yet.
-task<> create_role(admin& registry, const record& object);
+task<> create_role(admin& registry, const record& object, std::string verifier);
 
 /// Nobody can connect to it yet. With no `owner`, it is the admin's.
 task<> create_database(admin& registry, std::string name, std::string owner, std::string source);

@@ -95,7 +95,7 @@ pg::fragment routines_and_types() {
                            oprjoin, oprcanmerge, oprcanhash)::text
       FROM pg_operator WHERE oid >= 16384 AND oid NOT IN (TABLE member)
       UNION ALL SELECT row('collation', oid::regcollation,
-                           to_jsonb(c) - ARRAY['oid', 'collnamespace', 'collowner', 'collversion'])::text
+                           to_jsonb(c) - ARRAY['oid', 'collnamespace', 'collowner', 'collversion', 'collencoding'])::text
       FROM pg_collation c WHERE oid >= 16384 AND oid NOT IN (TABLE member)
       UNION ALL SELECT row('conversion', connamespace::regnamespace, conname, conforencoding, contoencoding, conproc,
                            condefault)::text

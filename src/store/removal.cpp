@@ -16,6 +16,10 @@ pg::fragment terminate(const server& target, const pg::fragment& condition) {
                  ours_to_end);
 }
 
+pg::fragment is_in(const std::string& database) {
+  return pg::sql("datid = (SELECT oid FROM pg_database WHERE datname = {})", database);
+}
+
 task<> terminate_all(admin& registry, pg::fragment condition) {
   for (seconds pause = 200us;; pause = std::min<seconds>(pause * 1.5, 20ms)) {
     const auto rows = co_await registry.query(terminate(registry.server(), condition));
@@ -43,7 +47,6 @@ task<std::optional<pg::error>> try_query(admin& registry, pg::fragment statement
 }
 
 task<removal> drop_database(admin& registry, std::string database) {
-  co_await empty_database(registry, database);
   const auto name = pg::name(database);
   // Anyone else would fail on autovacuum with FORCE, so tries without it first.
   bool force = registry.server().superuser;
@@ -88,24 +91,23 @@ task<> drop_role_and_row(admin& registry, const record& object, bool has_own_rol
 
 }  // namespace
 
-task<> empty_database(admin& registry, std::string database) {
-  return terminate_all(registry, pg::sql("datid = (SELECT oid FROM pg_database WHERE datname = {})", database));
-}
+task<> empty_database(admin& registry, std::string database) { return terminate_all(registry, is_in(database)); }
 
 task<bool> lock_out(admin& registry, const record& object) {
-  // A session in the middle of altering its own role would block ALTER ROLE, so sessions are signalled first too.
-  const auto sessions = pg::sql("usesysid = to_regrole(quote_ident({}))", object.role);
-  const auto signal = terminate(registry.server(), sessions);
-  const auto statements = pg::sql("{0} SELECT FROM pgsandbox.objects WHERE id = {1} FOR UPDATE; ALTER ROLE {2} NOLOGIN",
-                                  signal, object.id, pg::name(object.role));
+  // Sessions are signalled first, since one in the middle of altering its own role would block ALTER ROLE.
+  const auto sessions = pg::sql("(usesysid = to_regrole(quote_ident({})) OR {})", object.role, is_in(object.database));
+  const auto statements =
+      pg::sql("{} ALTER ROLE {} NOLOGIN", terminate(registry.server(), sessions), pg::name(object.role));
   for (int tries = 1;; ++tries) {
-    const auto problem = co_await try_query(registry, statements);
-    if (!problem) break;
-    if (problem->is(sqlstate::no_such_object)) co_return false;
-    if (!problem->is(sqlstate::internal_error) || tries == 10) throw pg::error{*problem};
+    try {
+      const auto found = co_await registry.query(statements);
+      if (found.at(0).number(0) > 0) co_await terminate_all(registry, sessions);
+      co_return true;
+    } catch (const pg::error& problem) {
+      if (problem.is(sqlstate::no_such_object)) co_return false;
+      if (!problem.is(sqlstate::internal_error) || tries == 10) throw;
+    }
   }
-  co_await terminate_all(registry, sessions);
-  co_return true;
 }
 
 task<std::vector<std::string>> databases_owned_by(admin& registry, std::string role) {
@@ -127,6 +129,7 @@ task<removal> remove(admin& registry, std::string id, std::optional<std::string>
   for (const auto& member : family) {
     if (member.id != id) co_await remove(registry, member.id, id);
   }
+  if (!has_own_role) co_await empty_database(registry, object->database);
   const auto outcome = co_await drop_database(registry, object->database);
   if (object->may_create_databases) {
     const auto others = co_await databases_owned_by(registry, object->role);

@@ -18,7 +18,8 @@ task<removal> remove(admin& registry, std::string id, std::optional<std::string>
 /// itself, but in steps of 100 ms.
 task<> empty_database(admin& registry, std::string database);
 
-/// Stops a role from logging in, and ends its sessions everywhere. Returns whether the role exists.
+/// Stops a role from logging in, and ends its sessions everywhere and others' in its database.
+/// Returns whether the role exists.
 task<bool> lock_out(admin& registry, const record& object);
 
 task<std::vector<std::string>> databases_owned_by(admin& registry, std::string role);

@@ -2,8 +2,6 @@
 
 #include <pgsandbox/results.hpp>
 
-#include "core/crypto.hpp"
-#include "os/offload.hpp"
 #include "store/spares.hpp"
 #include "store/traits.hpp"
 
@@ -41,7 +39,8 @@ task<record> reserve(admin& registry, const record& wanted, const blueprint& pla
                               target.rules.max_active_databases_per_owner.value_or(0), target.rules.name),
                   "wait for a run to end, or delete one of those that `pgsandbox list-databases` shows"};
   }
-  co_await create_role(registry, wanted);
+  auto verifier = co_await verifier_of(target, wanted);
+  co_await create_role(registry, wanted, std::move(verifier));
   co_await create_database(registry, wanted, plan);
   co_return to_record(rows.front());
 }
@@ -90,7 +89,7 @@ task<record> provision(admin& registry, record wanted, const blueprint& plan) {
 }
 
 task<> restore_login(admin& registry, const record& sandbox) {
-  const auto verifier = co_await os::offload(core::scram_verifier, password_of(registry.server(), sandbox));
+  const auto verifier = co_await verifier_of(registry.server(), sandbox);
   co_await registry.query(
       pg::sql("SELECT FROM pgsandbox.objects WHERE id = {} FOR UPDATE; ALTER ROLE {} LOGIN PASSWORD {}", sandbox.id,
               pg::name(sandbox.role), verifier));

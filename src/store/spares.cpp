@@ -4,6 +4,7 @@
 
 #include "core/crypto.hpp"
 #include "core/names.hpp"
+#include "os/account.hpp"
 
 namespace pgsandbox::store {
 namespace {
@@ -54,7 +55,10 @@ pg::fragment claim_spare(const server& target, const record& wanted, const bluep
 
 task<bool> needs_spare(admin& registry, const blueprint& plan) {
   if (!suits_spares(registry.server(), plan)) co_return false;
-  const auto rows = co_await registry.query(pg::sql("SELECT {}", too_few(registry.server(), plan)));
+  // A spare moves work to an idle moment. In a crowd there is none, and its extra session only adds to the load.
+  const auto rows = co_await registry.query(
+      pg::sql("SELECT {} AND (SELECT count(*) FROM pgsandbox.objects WHERE kind = 'sandbox' AND ephemeral) <= {}",
+              too_few(registry.server(), plan), 2 * os::available_cpus()));
   co_return rows.at(0).flag(0);
 }
 
@@ -68,6 +72,9 @@ task<std::optional<record>> begin_spare(admin& registry, const blueprint& plan) 
   spare.ttl = spare_ttl;
   if (plan.source) spare.parent = plan.source->id;
 
+  std::optional<std::string> verifier;
+  co_await os::both(os::store_in(verifier, verifier_of(target, spare)), registry.connect());
+
   // The oldest make way, by expiring.
   const auto rows = co_await registry.query(pg::sql(R"({}
       SELECT pg_advisory_xact_lock(1885827940, 0);
@@ -77,7 +84,7 @@ task<std::optional<record>> begin_spare(admin& registry, const blueprint& plan) 
                                                     lock_for_work(spare.id), too_few(target, plan), spares_in_all - 1,
                                                     insert(spare, too_few(target, plan))));
   if (rows.empty()) co_return std::nullopt;
-  co_await create_role(registry, spare);
+  co_await create_role(registry, spare, verifier.value());
   co_return spare;
 }
 
@@ -86,6 +93,8 @@ task<> finish_spare(admin& registry, const record& spare, const blueprint& plan)
   co_await furnish(registry, spare, plan);
   co_await registry.query(
       pg::sql("UPDATE pgsandbox.objects SET ready = true WHERE id = {}; {}", spare.id, unlock_work(spare.id)));
+  // Otherwise this run's DROP DATABASE, which takes a checkpoint, would write out all that we have just changed.
+  co_await registry.query(pg::raw("CHECKPOINT"));
 }
 
 }  // namespace pgsandbox::store
