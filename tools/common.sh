@@ -61,6 +61,7 @@ build() {
   shift 2
   mkdir -p "$folder"
   (
+    exec 9<"$folder"
     flock 9
     if [[ ! -f $folder/CMakeCache.txt || ! (-f $folder/build.ninja || -f $folder/Makefile) ]]; then
       rm -f "$folder/CMakeCache.txt"
@@ -68,5 +69,5 @@ build() {
         -DPGSANDBOX_WARNINGS_AS_ERRORS="${PGSANDBOX_WARNINGS_AS_ERRORS:-OFF}" "$@"
     fi
     cmake --build "$folder" --target "$target" --parallel "$(nproc)" | sed -u '/no work to do\|Re-checking globbed/d'
-  ) 9<"$folder" >&2 </dev/null
+  ) >&2 </dev/null
 }

@@ -37,7 +37,7 @@ std::string marker(std::uint64_t omitted) { return fmt::format("\n[... {} bytes 
 
 void capture::add(std::string_view bytes) {
   total_ += bytes.size();
-  head_ += bytes.substr(0, bound_ / head_share + longest_character - head_.size());
+  head_ += bytes.substr(0, (bound_ / head_share) + longest_character - head_.size());
   // One byte more than can be shown tells whether a cut falls inside a character.
   const auto kept = std::max(bound_, bound_ + 1);
   tail_ += last(bytes, kept);

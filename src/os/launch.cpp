@@ -3,6 +3,7 @@
 #include "os/launch.hpp"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
@@ -25,7 +26,7 @@ constexpr int first_free_descriptor = 4;
 /// Everything that needs memory, made before vfork.
 struct exec_image {
   explicit exec_image(const launch_plan& plan) : arguments(plan.arguments) {
-    for (const auto& [name, value] : plan.environment) variables.push_back(name + "=" + value);
+    for (const auto& [name, value] : plan.environment) variables.push_back(fmt::format("{}={}", name, value));
     for (auto& argument : arguments) argv.push_back(argument.data());
     for (auto& variable : variables) envp.push_back(variable.data());
     argv.push_back(nullptr);
@@ -102,7 +103,7 @@ int become_program(const launch_plan& plan, const exec_image& image) noexcept {
 }
 
 [[gnu::noinline]] pid_t fork_program(const launch_plan& plan, const exec_image& image, int report) noexcept {
-  // NOLINTNEXTLINE(*-vfork): fork copies the page tables of whatever embeds us.
+  // NOLINTNEXTLINE(*-unsafe-functions,cert-msc*): fork copies the page tables of whatever embeds us.
   const pid_t pid = plan.measures_memory ? ::fork() : ::vfork();
   if (pid != 0) return pid;
   const int problem = become_program(plan, image);

@@ -66,6 +66,13 @@ rows to_rows(const PGresult* result) {
 
 }  // namespace
 
+std::vector<std::string> first_column(const rows& all) {
+  std::vector<std::string> values;
+  values.reserve(all.size());
+  for (const auto& each : all) values.push_back(each.text(0));
+  return values;
+}
+
 void connection::finisher::operator()(pg_conn* handle) const noexcept { PQfinish(handle); }
 
 task<connection> connection::open(address target) {

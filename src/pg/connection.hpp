@@ -26,6 +26,8 @@ struct row {
 
 using rows = std::vector<row>;
 
+std::vector<std::string> first_column(const rows& all);
+
 /// One non-blocking libpq connection.
 ///
 /// Cancelling a query hangs up, and the server finishes the statement. Asking it to cancel would block, and a

@@ -8,7 +8,7 @@
 namespace pgsandbox::session {
 namespace {
 
-template_info describe(const store::server& target, const store::record& sealed) {
+template_info describe_template(const store::server& target, const store::record& sealed) {
   const bool named = sealed.kind == store::kind::named;
   return {.template_name = sealed.name,
           .kind = std::string{to_string(sealed.kind)},
@@ -40,7 +40,7 @@ task<> save(workspace& space, const store::record& original, bool replace, templ
   co_await space.open();
   co_await space.time.spend(space.registry().hold(original.id));
   const auto sealed = co_await save_named(space, original, replace);
-  saved = describe(space.registry().server(), sealed);
+  saved = describe_template(space.registry().server(), sealed);
 }
 
 task<> erase(workspace& space, bool& existed) {
@@ -50,7 +50,7 @@ task<> erase(workspace& space, bool& existed) {
 
 task<> add_templates(operation& op, store::admin& registry, std::vector<template_info>& found) {
   const auto templates = co_await all_templates(op, registry);
-  for (const auto& each : templates) found.push_back(describe(registry.server(), each));
+  for (const auto& each : templates) found.push_back(describe_template(registry.server(), each));
 }
 
 }  // namespace

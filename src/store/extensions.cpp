@@ -68,9 +68,7 @@ task<std::vector<std::string>> privileged_extensions(pg::connection& sandbox, st
   const auto rows = co_await sandbox.query(pg::sql(
       "SELECT extname FROM pg_extension WHERE extname <> 'plpgsql' AND pg_get_userbyid(extowner) <> {} ORDER BY oid",
       role));
-  std::vector<std::string> names;
-  for (const auto& row : rows) names.push_back(row.text(0));
-  co_return names;
+  co_return pg::first_column(rows);
 }
 
 }  // namespace pgsandbox::store

@@ -29,10 +29,7 @@ task<> terminate_all(admin& registry, pg::fragment condition) {
 }
 
 task<std::vector<std::string>> names_from(admin& registry, pg::fragment query) {
-  const auto rows = co_await registry.query(std::move(query));
-  std::vector<std::string> names;
-  for (const auto& row : rows) names.push_back(row.text(0));
-  co_return names;
+  co_return pg::first_column(co_await registry.query(std::move(query)));
 }
 
 /// The error, if the statement fails in one of the ways that the caller can mend.

@@ -23,7 +23,7 @@ struct configured_site : fresh_site {
     return result;
   }
 
-  std::string url_with(const std::string& host_and_port, const char* user = "hosted") const {
+  static std::string url_with(const std::string& host_and_port, const char* user = "hosted") {
     return fmt::format("postgresql://{}:{}@{}/postgres", user, admin_password, host_and_port);
   }
 
