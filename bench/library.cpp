@@ -24,7 +24,7 @@ double milliseconds_since(steady_clock::time_point start) {
 
 double thread_cpu_milliseconds() {
   timespec now{};
-  ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  static_cast<void>(::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now));
   return (static_cast<double>(now.tv_sec) * 1e3) + (static_cast<double>(now.tv_nsec) / 1e6);
 }
 

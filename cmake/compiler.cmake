@@ -6,10 +6,10 @@ function(pgsandbox_target target)
   target_link_libraries(${target} PRIVATE Boost::headers fmt::fmt-header-only)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-missing-field-initializers
                          $<$<BOOL:${PGSANDBOX_WARNINGS_AS_ERRORS}>:-Werror>)
-  # GCC 12 reports overlapping copies and bad frees inside std::string and Asio's coroutine frames where there are none.
+  # GCC 12 finds faults that are not there inside std::string and in coroutines' frames.
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
     target_compile_options(${target} PRIVATE -Wno-restrict -Wno-array-bounds -Wno-stringop-overread
-                           -Wno-stringop-overflow -Wno-mismatched-new-delete)
+                           -Wno-stringop-overflow -Wno-mismatched-new-delete -Wno-subobject-linkage)
   endif()
   if(PGSANDBOX_SANITIZE)
     target_compile_options(${target} PRIVATE -fsanitize=${PGSANDBOX_SANITIZE} -fno-sanitize-recover=all

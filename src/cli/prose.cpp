@@ -2,6 +2,7 @@
 
 #include <csignal>
 #include <cstring>
+#include <sstream>
 
 #include "cli/table.hpp"
 
@@ -80,8 +81,8 @@ std::string closing_words(const partitions_result& result, const request& asked)
       rows.add({each.name, "not started", "-", "-", "-"});
       continue;
     }
-    if (const auto words = closing_words(*each.result, asked); !words.empty())
-      text += fmt::format("[{}] {}", each.name, words);
+    std::istringstream words{closing_words(*each.result, asked)};
+    for (std::string line; std::getline(words, line);) text += fmt::format("[{}] {}\n", each.name, line);
     rows.add({each.name, std::string{to_string(each.result->status())}, std::to_string(each.result->exit_code()),
               fmt::format("{:.2f} s", seconds{each.wall}.count()), megabytes(each.max_rss_bytes)});
   }

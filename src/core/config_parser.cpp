@@ -1,6 +1,7 @@
 #include "core/config_parser.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -84,7 +85,7 @@ struct profile_setting {
   void (*apply)(const field&, profile&);
 };
 
-constexpr auto settings = std::to_array<profile_setting>({
+constexpr auto profile_settings = std::to_array<profile_setting>({
     {"name", "", [](const field& f, profile& p) { p.name = f.text(); }},
     {"adminUrl", "PGSANDBOX_ADMIN_DATABASE_URL", [](const field& f, profile& p) { p.admin_url = secret{f.text()}; }},
     {"postgresVersion", "PGSANDBOX_POSTGRES_VERSION",
@@ -131,10 +132,10 @@ std::optional<field> member(const json::object& object, std::string_view key, st
 
 profile parse_profile(const field& source) {
   std::vector<std::string_view> keys;
-  std::ranges::transform(settings, std::back_inserter(keys), &profile_setting::key);
+  std::ranges::transform(profile_settings, std::back_inserter(keys), &profile_setting::key);
   const auto& object = object_with_keys(source, keys);
   profile result;
-  for (const auto& each : settings) {
+  for (const auto& each : profile_settings) {
     if (const auto found = member(object, each.key, source.where)) each.apply(*found, result);
   }
   if (result.name.empty() || result.managed()) refuse(source.where, R"(needs both "name" and "adminUrl")");
@@ -204,13 +205,14 @@ void parse_config_file(std::string_view text, std::string_view file_name, config
 
   if (const auto chosen = member(top, "defaultProfile", file_name)) {
     into.default_profile = chosen->text();
-    if (!names.contains(folded(into.default_profile))) refuse(chosen->where, "names no profile in that file");
+    if (!names.contains(folded(into.default_profile)))
+      refuse(chosen->where, "names no profile in that file", fmt::format("choose one of: {}", fmt::join(names, ", ")));
   }
 }
 
 void parse_config_variables(config& into) {
   profile result;
-  for (const auto& each : settings) {
+  for (const auto& each : profile_settings) {
     const auto text = setting(into.environment, each.variable);
     if (!text.empty()) each.apply({json::value(text), each.variable}, result);
   }

@@ -20,6 +20,7 @@ void dump_filter::adapt(std::string& line) {
   // Rows are loaded before any policy is enabled, but materialized views are refreshed after.
   if (line == "SET row_security = off;") line.clear();
   boost::replace_all(line, old_role_, new_role_);
+  boost::replace_all(line, "'" + new_role_ + "'", "'" + old_role_ + "'");  // As a string, it is the user's text.
 }
 
 }  // namespace pgsandbox::core

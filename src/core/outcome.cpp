@@ -92,7 +92,11 @@ error to_error(const std::exception_ptr& thrown) {
   } catch (const failure& ours) {
     return ours.cause();
   } catch (const std::exception& other) {
-    return {errc::lifecycle_failed, other.what(), "`pgsandbox doctor` checks the usual causes"};
+    const auto* from_system = dynamic_cast<const std::system_error*>(&other);
+    const bool denied = from_system != nullptr && from_system->code() == std::errc::permission_denied;
+    return {errc::lifecycle_failed, other.what(),
+            denied ? "a home belongs to one user; set PGSANDBOX_HOME to a folder of your own"
+                   : "`pgsandbox doctor` checks the usual causes"};
   }
 }
 

@@ -1,6 +1,7 @@
 #include "core/profile_choice.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -61,12 +61,11 @@ std::string hash_server(const std::string& profile, int major, const string_map&
 }
 
 std::string describe_change(const template_key& before, const template_key& now) {
-  if (before.files != now.files && before.recipe != now.recipe) return "";
   std::vector<std::string_view> parts;
   if (before.files != now.files) parts.emplace_back("the input files");
   if (before.recipe != now.recipe) parts.emplace_back("the set-up commands or their options");
   if (before.server != now.server) parts.emplace_back("the profile or its extensions");
-  return parts.empty() ? "" : fmt::format("{} changed", fmt::join(parts, " and "));
+  return parts.size() == 1 ? fmt::format("{} changed", parts.front()) : "";
 }
 
 }  // namespace pgsandbox::core

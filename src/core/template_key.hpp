@@ -20,7 +20,7 @@ std::string hash_recipe(const session_options& options, const string_map& enviro
 
 std::string hash_server(const std::string& profile, int major, const string_map& extension_versions);
 
-/// "the input files changed", for a key that shares something with an earlier one; otherwise nothing.
+/// "the input files changed", for a key that differs from an earlier one in one part; otherwise nothing.
 std::string describe_change(const template_key& before, const template_key& now);
 
 }  // namespace pgsandbox::core

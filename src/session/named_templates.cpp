@@ -193,7 +193,9 @@ task<store::record> save_named(workspace& space, const store::record& original, 
   auto saved = co_await space.time.spend(dump(space, original, where.folder));
   co_await restore(space, where.folder, saved);
   if (saved.digest != space.source->details.digest) {
-    space.op.warn("the template's schema digest differs from the sandbox's; was the schema changed meanwhile?");
+    space.op.warn(
+        "the template's schema digest differs from the sandbox's; the schema changed meanwhile, or holds the role's "
+        "name as text");
   }
   saved.digest = space.source->details.digest;
   saved.size_bytes = space.source->details.size_bytes;

@@ -19,6 +19,13 @@ std::string describe_failure(const command_result& outcome) {
   return fmt::format("exited with {}", outcome.exit_code.value_or(0));
 }
 
+std::string hint_for(const command_result& outcome, const session_options& options) {
+  std::string hint = outcome.timed_out ? "--timeout-seconds limits each set-up command too" : "its output says why";
+  if (options.cleanup == cleanup_policy::always && !options.command.empty())
+    hint += "; --cleanup on-success keeps its database";
+  return hint;
+}
+
 task<> run_setup(workspace& space, preparation_result& report) {
   for (std::size_t number = 1; const auto& script : space.options.setup) {
     space.time.throw_if_interrupted();
@@ -32,7 +39,7 @@ task<> run_setup(workspace& space, preparation_result& report) {
     if (!outcome.timed_out) space.time.throw_if_interrupted();
     if (!outcome.passed()) {
       throw failure{errc::setup_failed, fmt::format("set-up command {} {}", number, describe_failure(outcome)),
-                    "its output says why; with-database --cleanup on-success keeps the database as it left it"};
+                    hint_for(outcome, space.options)};
     }
     ++number;
   }

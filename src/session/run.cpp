@@ -68,7 +68,10 @@ task<> run::step(task<> work) {
 
 // Preparing: server, sandbox, set-up.
 
-task<> run::prepare(sharing mode) { return step(check_and_prepare(mode, std::nullopt)); }
+task<> run::prepare(sharing mode) {
+  co_await step(check_and_prepare(mode, std::nullopt));
+  if (!on_course()) result.from_template.reset();  // Nothing was hit or built.
+}
 
 task<> run::prepare_from(const store::record& source) { return step(check_and_prepare(sharing::none, source)); }
 

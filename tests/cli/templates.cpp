@@ -54,6 +54,7 @@ BOOST_AUTO_TEST_CASE(a_failed_setup_publishes_nothing_and_follows_the_policy) {
   const auto failed = run(options + words{"--cleanup", "on-success"}, "true");
   CHECK_EXIT(failed, 125);
   BOOST_TEST(failed["/provisionErrorCode"] == "setup_failed");
+  BOOST_TEST(failed["/template"] == "absent");
   BOOST_TEST(failed["/setup/0/exitCode"] + failed["/command"] == "7null");
   BOOST_TEST(has_database(failed["/sandbox/databaseName"]));
   write("mended", "");

@@ -123,9 +123,11 @@ BOOST_AUTO_TEST_CASE(each_part_of_a_recipe_changes_its_hash) {
 
 BOOST_AUTO_TEST_CASE(a_dump_changes_its_role_but_not_its_rows) {
   core::dump_filter filter{"old_role", "new_role"};
-  test::words lines{"-- Data for Name: t", "COPY t (a) FROM stdin;", "old_role", "\\.", "GRANT ALL ON t TO old_role;"};
+  test::words lines{"-- Data for Name: t",         "COPY t (a) FROM stdin;", "old_role", "\\.",
+                    "GRANT ALL ON t TO old_role;", "DEFAULT 'old_role'"};
   for (auto& line : lines) filter.adapt(line);
   BOOST_TEST(lines[2] == "old_role");
+  BOOST_TEST(lines[5] == "DEFAULT 'old_role'");
   BOOST_TEST(lines[4] == "GRANT ALL ON t TO new_role;");
 }
 
