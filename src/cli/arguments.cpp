@@ -45,8 +45,8 @@ std::size_t count(const std::string& text, std::size_t least, std::size_t most) 
 
 /// The enumerator at the position of `text` among `names`.
 template <class Enum>
-Enum choice(const std::string& text, std::initializer_list<std::string_view> names) {
-  const auto* found = std::ranges::find(names, folded(text));
+Enum choice(const std::string& text, const std::vector<std::string_view>& names) {
+  const auto found = std::ranges::find(names, folded(text));
   if (found == names.end()) throw bad_value{fmt::format("is not one of {}", fmt::join(names, ", "))};
   return static_cast<Enum>(found - names.begin());
 }

@@ -113,7 +113,7 @@ constexpr auto profile_settings = std::to_array<profile_setting>({
      [](const field& f, profile& p) { p.allowed_admin_hosts = f.list(); }},
 });
 
-const json::object& object_with_keys(const field& source, const std::vector<std::string_view>& known) {
+void check_keys(const field& source, const std::vector<std::string_view>& known) {
   if (!source.value.is_object()) refuse(source.where, "must be a JSON object");
   for (const auto& member : source.value.get_object()) {
     const std::string_view key = member.key();
@@ -121,7 +121,6 @@ const json::object& object_with_keys(const field& source, const std::vector<std:
     refuse(source.where, is_word(key, "_-$ ") ? fmt::format("has the unknown key \"{}\"", key) : "has an unknown key",
            fmt::format("the keys, in this letter case, are {}", fmt::join(known, ", ")));
   }
-  return source.value.get_object();
 }
 
 std::optional<field> member(const json::object& object, std::string_view key, std::string_view owner) {
@@ -133,7 +132,8 @@ std::optional<field> member(const json::object& object, std::string_view key, st
 profile parse_profile(const field& source) {
   std::vector<std::string_view> keys;
   std::ranges::transform(profile_settings, std::back_inserter(keys), &profile_setting::key);
-  const auto& object = object_with_keys(source, keys);
+  check_keys(source, keys);
+  const auto& object = source.value.get_object();
   profile result;
   for (const auto& each : profile_settings) {
     if (const auto found = member(object, each.key, source.where)) each.apply(*found, result);
@@ -187,7 +187,8 @@ json::value parse_json(std::string_view text, std::string_view file_name) {
 
 void parse_config_file(std::string_view text, std::string_view file_name, config& into) {
   const auto document = parse_json(text, file_name);
-  const auto& top = object_with_keys({document, std::string{file_name}}, {"version", "defaultProfile", "profiles"});
+  check_keys({document, std::string{file_name}}, {"version", "defaultProfile", "profiles"});
+  const auto& top = document.get_object();
   if (const auto version = member(top, "version", file_name); version && version->count() != config_version) {
     refuse(version->where, "is newer than this pgsandbox, which reads version 1", "upgrade pgsandbox");
   }
