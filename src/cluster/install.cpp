@@ -28,6 +28,11 @@ void remove_tree(const fs::path& path) { fs::remove_all(path); }
                             major)};
 }
 
+/// As opposed to a network fault, which must not leave a major without pgvector for good.
+bool is_conflict(const std::string& output) {
+  return core::mentions_any(output, {"Could not solve", "Unsatisfiable", "incompatible", "PackagesNotFound"});
+}
+
 task<> show_progress(int major, const reporter& report) {
   for (auto waited = 5s;; waited += 5s) {
     co_await os::sleep(5s);
@@ -71,22 +76,15 @@ task<fs::path> install(const config& settings, int major, const reporter& report
   plan.third = lock.get();
   os::tool_result outcome;
   for (const bool with_vector : {true, false}) {
-    plan.arguments = {*installer,
-                      "create",
-                      "--yes",
-                      "--quiet",
-                      "--prefix",
-                      folder / "env",
-                      "--override-channels",
-                      "--channel",
-                      "conda-forge",
-                      fmt::format("postgresql={}", major)};
+    plan.arguments = {*installer,  "create",       "--yes",
+
+                      "--prefix",  folder / "env", "--override-channels",
+                      "--channel", "conda-forge",  fmt::format("postgresql={}", major)};
     if (with_vector) plan.arguments.emplace_back("pgvector");
     fs::remove(folder / "complete");
     co_await os::offload(remove_tree, folder / "env");
     outcome = co_await os::limited(os::run_tool(plan), show_progress(major, report));
-    // A network fault must not leave a major without pgvector for good.
-    if (outcome.succeeded || outcome.output.find("pgvector") == std::string::npos) break;
+    if (outcome.succeeded || !is_conflict(outcome.output)) break;
   }
   if (!outcome.succeeded) refuse(major, "installing it failed:\n    " + core::last_lines(outcome.output, 8));
   co_await os::offload(os::replace_durably, folder / "complete", std::string("1\n"));

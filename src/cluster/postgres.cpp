@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
 #include <fstream>
 
@@ -64,10 +63,6 @@ void remove_catalog_maps(const fs::path& data) {
   }
 }
 
-bool mentions_any(const std::string& log, std::initializer_list<std::string_view> phrases) {
-  return std::ranges::any_of(phrases, [&](std::string_view phrase) { return log.find(phrase) != std::string::npos; });
-}
-
 }  // namespace
 
 postgres::postgres(fs::path programs, fs::path folder)
@@ -86,7 +81,7 @@ os::launch_plan postgres::plan(const os::descriptor& locked_folder, const char* 
 }
 
 std::string postgres::explain(const std::string& output) const {
-  if (mentions_any(output, {"No space left", "quota exceeded"}))
+  if (core::mentions_any(output, {"No space left", "quota exceeded"}))
     return "free some space, or set another PGSANDBOX_HOME";
   if (!account_) return "`pgsandbox doctor` checks the usual causes";
   return fmt::format("the server runs as {}, who must be able to reach and run {}", account_->name, programs_.string());
@@ -127,11 +122,12 @@ task<> postgres::launch(const os::descriptor& locked_folder, int port, bool prel
 }
 
 bool shows_damage(const std::string& log) {
-  return !mentions_any(log, {"No space left", "quota exceeded", "Permission denied", "Read-only", "Too many open",
-                             "Cannot allocate", "File too large", "error while loading"}) &&
-         mentions_any(log, {"PANIC", "checkpoint record", "control file", "pg_control", "not a valid data directory",
-                            "files are incompatible", "could not open directory", "could not open file",
-                            "configuration file", "pg_hba.conf", "WAL directory", "startup process"});
+  return !core::mentions_any(log, {"No space left", "quota exceeded", "Permission denied", "Read-only", "Too many open",
+                                   "Cannot allocate", "File too large", "error while loading"}) &&
+         core::mentions_any(
+             log, {"PANIC", "checkpoint record", "control file", "pg_control", "not a valid data directory",
+                   "files are incompatible", "could not open directory", "could not open file", "configuration file",
+                   "pg_hba.conf", "WAL directory", "startup process"});
 }
 
 }  // namespace pgsandbox::cluster

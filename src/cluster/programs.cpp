@@ -49,7 +49,11 @@ task<std::optional<int>> major_of(const config& settings, fs::path program) {
   const auto digits = answer.output.find_first_of("123456789", answer.output.find("(PostgreSQL)"));
   if (!answer.succeeded || digits == std::string::npos) co_return std::nullopt;
   const int major = std::stoi(answer.output.substr(digits, 3));
-  make_in_home(settings, "versions");
+  try {
+    make_in_home(settings, "versions");
+  } catch (const failure&) {
+    co_return major;  // Whatever needs the home will say what is wrong with it.
+  }
   fs::create_symlink(std::to_string(major), memo, no_memo);
   co_return major;
 }

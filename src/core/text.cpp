@@ -68,6 +68,10 @@ std::optional<int> parse_major(std::string_view version) {
   return static_cast<int>(*major);
 }
 
+bool mentions_any(std::string_view text, std::initializer_list<std::string_view> phrases) {
+  return std::ranges::any_of(phrases, [&](std::string_view phrase) { return text.find(phrase) != std::string::npos; });
+}
+
 std::string last_lines(std::string_view text, std::size_t count) {
   const auto lines = split(trimmed(text), "\n");
   const auto shown = static_cast<std::ptrdiff_t>(std::min(count, lines.size()));

@@ -29,6 +29,8 @@ std::optional<double> parse_number(std::string_view text);
 /// 18 from "18" or " 18.1 ".
 std::optional<int> parse_major(std::string_view version);
 
+bool mentions_any(std::string_view text, std::initializer_list<std::string_view> phrases);
+
 std::string last_lines(std::string_view text, std::size_t count);
 
 /// "1 sandbox", "2 sandboxes".

@@ -1,6 +1,9 @@
 #include "os/tool.hpp"
 
 #include <fcntl.h>
+#include <fmt/format.h>
+
+#include <cstring>
 
 #include "os/child.hpp"
 #include "os/files.hpp"
@@ -22,6 +25,7 @@ task<tool_result> run_tool(launch_plan plan) {
     co_await tool.wait();
     result.succeeded = tool.status().code == 0;
     result.output = read_file(output.path(), output_limit).value_or("");
+    if (const auto signal = tool.status().signal) result.output += fmt::format("\nkilled: {}", ::sigdescr_np(*signal));
   } catch (const launch_error& problem) {
     result.output = problem.what();
   }

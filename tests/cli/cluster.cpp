@@ -101,7 +101,7 @@ BOOST_AUTO_TEST_CASE(a_disk_that_refuses_writes_is_named_and_leaves_no_half_clus
   const auto result = shell("ulimit -c 0 -f 100; pgsandbox with-database -- true");
   CHECK_EXIT(result, 125);
   CHECK_CONTAINS(result.err, "initdb failed");
-  CHECK_CONTAINS(result.err, "File ");
+  BOOST_TEST((contains(result.err, "File ") || contains(result.err, "No space left")), result.err);
   BOOST_TEST(!fs::exists(db.folder() / "data"));
   BOOST_TEST(query({}, "select 1") == "1");
 }

@@ -124,7 +124,7 @@ BOOST_AUTO_TEST_CASE(each_change_to_the_schema_changes_it) {
                              "alter text search configuration search drop mapping for url",
                              "alter publication changes add table users"}) {
     const auto applied = cli({"exec", "--database-name", name, "--", "psql", "-Xqc", change});
-    BOOST_TEST(applied.exit_code == 0, change << applied.err);
+    CHECK_EXIT(applied, 0);
     BOOST_TEST(seen.insert(current()).second, change);
   }
 }

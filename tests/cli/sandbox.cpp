@@ -105,7 +105,8 @@ BOOST_AUTO_TEST_CASE(spares_are_few_hidden_and_only_on_a_managed_cluster) {
   for (const auto* extension : {"citext", "hstore", "pg_trgm", "citext"}) run({"--extension", extension}, "sleep 0.3");
   CHECK_EXIT(ask({"cleanup-expired"}), 0);
   const int spares = std::stoi(registry("SELECT count(*) FROM pgsandbox.objects WHERE kind = 'spare'"));
-  BOOST_TEST((managed() ? spares > 0 && spares <= 6 : spares == 0), spares << " spares");
+  BOOST_TEST((spares > 0) == managed());
+  BOOST_TEST(spares <= 6);
   BOOST_TEST(ask({"list-databases"}).size("/result/databases") == 0U);
 }
 
