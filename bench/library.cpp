@@ -2,7 +2,8 @@
 //   Runs sessions one after another, and prints each one's wall time in milliseconds.
 // pgsandbox_bench_library --at-once RUNS COMMAND...
 //   Runs them together on one thread, and prints how late a 1 ms timer on that thread was: the median, the 99th
-//   percentile and the worst, and then the most CPU time that any one handler took.
+//   percentile and the worst. Then, to tell our share from the machine's load, the longest that one handler computed,
+//   slept (which counts up to 1 ms of idling before it) and waited for a CPU.
 #include <fmt/format.h>
 
 #include <pgsandbox/pgsandbox.hpp>
@@ -11,6 +12,7 @@
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <ctime>
+#include <fstream>
 
 namespace {
 
@@ -27,6 +29,30 @@ double thread_cpu_milliseconds() {
   static_cast<void>(::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now));
   return (static_cast<double>(now.tv_sec) * 1e3) + (static_cast<double>(now.tv_nsec) / 1e6);
 }
+
+double thread_queued_milliseconds() {
+  double running = 0;
+  double queued = 0;
+  std::ifstream{"/proc/thread-self/schedstat"} >> running >> queued;
+  return queued / 1e6;
+}
+
+/// How this thread has spent its time so far, in milliseconds.
+struct thread_times {
+  static thread_times now() {
+    for (;;) {
+      const double queued = thread_queued_milliseconds();
+      const double computing = thread_cpu_milliseconds();
+      const double wall = milliseconds_since({});
+      // The three readings agree only if we kept the CPU between them.
+      if (thread_queued_milliseconds() == queued) return {computing, wall - computing - queued, queued};
+    }
+  }
+
+  double computing = 0;
+  double asleep = 0;
+  double queued = 0;
+};
 
 class benchmark {
  public:
@@ -45,14 +71,18 @@ class benchmark {
   void at_once(int runs) {
     for (int run = 0; run < runs; ++run) begin();
     tick();
-    double longest_handler = 0;
-    for (double before = thread_cpu_milliseconds(); context_.run_one() > 0;) {
-      const double after = thread_cpu_milliseconds();
-      longest_handler = std::max(longest_handler, after - std::exchange(before, after));
+    thread_times longest;
+    for (auto before = thread_times::now(); context_.run_one() > 0;) {
+      const auto after = thread_times::now();
+      longest.computing = std::max(longest.computing, after.computing - before.computing);
+      longest.asleep = std::max(longest.asleep, after.asleep - before.asleep);
+      longest.queued = std::max(longest.queued, after.queued - before.queued);
+      before = after;
     }
     std::ranges::sort(delays_);
-    fmt::print("{:.3f} {:.3f} {:.3f} {:.3f}\n", delays_.at(delays_.size() / 2), delays_.at(delays_.size() * 99 / 100),
-               delays_.back(), longest_handler);
+    fmt::print("{:.3f} {:.3f} {:.3f} ", delays_.at(delays_.size() / 2), delays_.at(delays_.size() * 99 / 100),
+               delays_.back());
+    fmt::print("{:.3f} {:.3f} {:.3f}\n", longest.computing, longest.asleep, longest.queued);
   }
 
  private:

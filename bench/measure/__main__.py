@@ -32,7 +32,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--only", action="append", choices=targets.ROWS, metavar="ROW", help=rows)
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--quick", action="store_true", help="small inputs and few rounds, to see that it all works")
-    mode.add_argument("--save", action="store_true", help="update these figures in docs/performance.json and .svg")
+    mode.add_argument("--save", action="store_true", help="update these figures in docs/performance.md, .json and .svg")
     options = parser.parse_intermixed_args()
     options.sections = options.sections or (["targets"] if options.only else list(SECTIONS))
     if unknown := [name for name in options.sections if name not in SECTIONS]:

@@ -9,7 +9,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from measure import chart
+from measure import chart, markdown
 from measure.figure import Figure
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
@@ -25,7 +25,7 @@ def machine(postgres: str) -> str:
 
 
 def save(section: str, figures: list[Figure], measured_on: str, whole: bool) -> None:
-    """Replaces a section, or only these figures of it, and draws the chart again from all that is saved."""
+    """Replaces a section, or only these figures of it, and writes the chart and the tables again."""
     file = DOCS / "performance.json"
     sections: dict[str, list[dict[str, Any]]] = json.loads(file.read_text()) if file.exists() else {}
     kept = [] if whole else sections.get(section, [])
@@ -33,9 +33,14 @@ def save(section: str, figures: list[Figure], measured_on: str, whole: bool) -> 
     fresh = [dataclasses.asdict(each) | {"ratio": each.ratio, "met": each.met} | facts for each in figures]
     sections[section] = list({(each["name"], each["peer"]): each for each in kept + fresh}.values())
 
-    DOCS.mkdir(exist_ok=True)
     file.write_text(json.dumps(sections, indent=1) + "\n")
     fields = [field.name for field in dataclasses.fields(Figure)]
-    in_order = sorted(sections, key=lambda name: name != "targets")
-    saved = [Figure(*(each[field] for field in fields)) for name in in_order for each in sections[name]]
-    file.with_suffix(".svg").write_text(chart.draw(saved))
+    saved = {name: [Figure(*(row[field] for field in fields)) for row in rows] for name, rows in sections.items()}
+    file.with_suffix(".svg").write_text(chart.draw([figure for each in saved.values() for figure in each]))
+    replace_table(file.with_suffix(".md"), section, markdown.table(saved[section]))
+
+
+def replace_table(page: Path, section: str, table: str) -> None:
+    """The first one under the section's heading."""
+    pattern = rf"(?ms)(^## {section.capitalize()}$.*?)(?:^\|[^\n]*\n)+"
+    page.write_text(re.sub(pattern, lambda found: f"{found[1]}{table}\n", page.read_text(), count=1))

@@ -38,10 +38,8 @@ struct config {
   std::string default_profile;
   profile managed;  ///< The settings of every managed cluster.
   std::filesystem::path home;
-  string_map environment;  ///< What commands inherit, and where programs are looked for.
-
-  /// Sends commands SIGTERM when the thread that started them dies. Only for a program with one long-lived I/O thread.
-  bool stop_commands_with_thread = false;
+  string_map environment;        ///< What commands inherit, and where programs are looked for.
+  std::vector<int> descriptors;  ///< Those above 2 that commands inherit. They must not be close-on-exec.
 
   std::optional<error> problem;  ///< If set, every operation fails with it.
 };

@@ -74,7 +74,7 @@ os::launch_plan postgres::plan(const os::descriptor& locked_folder, const char* 
                         {"LC_ALL", "C.UTF-8"},
                         {"TZ", "UTC"},
                         {"PGDATA", fmt::format("/proc/self/fd/3/{}", data_folder)}};
-  result.isolated = true;
+  result.plain_umask = true;
   result.third = locked_folder.get();
   result.run_as = account_;
   return result;
@@ -107,7 +107,6 @@ task<> postgres::initialise(const os::descriptor& locked_folder) const {
 }
 
 task<> postgres::launch(const os::descriptor& locked_folder, int port, bool preload_statements) const {
-  const auto executor = co_await asio::this_coro::executor;
   const auto nothing = os::descriptor::open("/dev/null", O_RDONLY);
   const auto log = os::descriptor::open(folder_ / "server.log", O_WRONLY | O_CREAT | O_TRUNC | O_APPEND);
   auto server = plan(locked_folder, "data");
@@ -117,8 +116,8 @@ task<> postgres::launch(const os::descriptor& locked_folder, int port, bool prel
   server.arguments = {"/bin/sh", "-c", "\"$@\" &", "sh", programs_ / "postgres", "-p", std::to_string(port)};
   for (const auto* setting : server_settings) server.arguments.push_back(fmt::format("--{}", setting));
   if (preload_statements) server.arguments.emplace_back("--shared_preload_libraries=pg_stat_statements");
-  os::child shell{executor, server};
-  co_await shell.wait();
+  const auto shell = co_await os::child::start(std::move(server));
+  co_await shell->wait();
 }
 
 bool shows_damage(const std::string& log) {

@@ -77,6 +77,12 @@ task<> both(task<> first, task<> second) {
   if (const auto thrown = first_threw ? first_threw : second_threw) std::rethrow_exception(thrown);
 }
 
+task<> uncancellable(task<> work) {
+  const auto executor = co_await asio::this_coro::executor;
+  const asio::cancellation_slot unconnected;
+  co_await asio::co_spawn(executor, std::move(work), asio::bind_cancellation_slot(unconnected, asio::use_awaitable));
+}
+
 task<std::exception_ptr> attempt(task<> work) {
   try {
     co_await std::move(work);

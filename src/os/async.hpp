@@ -59,6 +59,9 @@ task<> both(task<> first, task<> second);
 
 inline task<bool> finishes_within(seconds limit, task<> work) { return first_wins(std::move(work), sleep(limit)); }
 
+/// Runs `work` to its end. A cancellation that arrives meanwhile throws from the caller's next `co_await`.
+task<> uncancellable(task<> work);
+
 /// Returns what `work` threw, since a catch block cannot await.
 task<std::exception_ptr> attempt(task<> work);
 

@@ -43,11 +43,23 @@ struct child::process : boost::process::v2::process {
   using basic_process::basic_process;
 };
 
-child::child(const asio::any_io_executor& executor, const launch_plan& plan)
-    : pid_(launch(plan)), process_(std::make_unique<process>(executor, pid_)), exit_event_(open_process(pid_)) {}
+task<std::unique_ptr<child>> child::start(launch_plan plan) {
+  const auto executor = co_await asio::this_coro::executor;
+  const auto construct = [](const launch_plan& wanted) { return std::make_unique<child>(wanted); };
+  std::optional<std::unique_ptr<child>> launched;
+  co_await uncancellable(store_in(launched, offload(construct, std::move(plan))));
+  auto result = std::move(launched).value();
+  result->process_ = std::make_unique<process>(executor, result->pid_);
+  result->exit_event_ = open_process(result->pid_);
+  co_return result;
+}
+
+child::child(const launch_plan& plan) : pid_(launch(plan)) {}
 
 child::~child() {
-  if (!status_) signal_group(SIGKILL);
+  if (status_) return;
+  signal_group(SIGKILL);
+  if (!process_) ::waitpid(pid_, nullptr, 0);  // The context was destroyed while it was being launched.
 }
 
 task<> child::wait() {

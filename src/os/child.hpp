@@ -18,12 +18,17 @@ struct exit_status {
 /// A program and its process group. If it is destroyed while the program runs, the group is killed.
 class child {
  public:
-  child(const asio::any_io_executor& executor, const launch_plan& plan);
+  /// Throws `launch_error`. Cancellation takes effect only afterwards, since the plan borrows its descriptors.
+  static task<std::unique_ptr<child>> start(launch_plan plan);
+
+  /// Blocks until the program has been loaded, which takes as long as a busy machine keeps it waiting.
+  explicit child(const launch_plan& plan);
   child(const child&) = delete;
   child& operator=(const child&) = delete;
   ~child();
 
   pid_t pid() const noexcept { return pid_; }
+  clock::time_point started() const noexcept { return started_; }
 
   /// Waits for the leader alone. It may be cancelled and called again.
   task<> wait();
@@ -40,6 +45,7 @@ class child {
  private:
   struct process;
 
+  clock::time_point started_ = clock::now();
   pid_t pid_;
   std::unique_ptr<process> process_;
   descriptor exit_event_;

@@ -13,6 +13,7 @@
 
 #include <cerrno>
 #include <csignal>
+#include <set>
 
 #include "core/child_environment.hpp"
 #include "core/text.hpp"
@@ -25,7 +26,8 @@ constexpr int first_free_descriptor = 4;
 
 /// Everything that needs memory, made before vfork.
 struct exec_image {
-  explicit exec_image(const launch_plan& plan) : arguments(plan.arguments) {
+  exec_image(const launch_plan& plan, int report)
+      : arguments(plan.arguments), kept(plan.inherited.begin(), plan.inherited.end()) {
     for (const auto& [name, value] : plan.environment) variables.push_back(fmt::format("{}={}", name, value));
     for (auto& argument : arguments) argv.push_back(argument.data());
     for (auto& variable : variables) envp.push_back(variable.data());
@@ -40,11 +42,8 @@ struct exec_image {
         candidates.push_back(fs::path{folder} / name);
       }
     }
-    if (!plan.isolated) return;
-    for (const auto& entry : fs::directory_iterator{"/proc/self/fd"}) {
-      const int number = std::stoi(entry.path().filename());
-      if (number > (plan.third >= 0 ? 3 : 2)) unwanted.push_back(number);
-    }
+    kept.insert(report);
+    if (plan.third >= 0) kept.insert(3);
   }
 
   std::vector<std::string> arguments;
@@ -52,7 +51,7 @@ struct exec_image {
   std::vector<char*> argv;
   std::vector<char*> envp;
   std::vector<fs::path> candidates;
-  std::vector<int> unwanted;
+  std::set<int> kept;
   pid_t parent = ::getpid();
 };
 
@@ -74,6 +73,15 @@ bool place(int source, int target) noexcept {
   return source == target ? ::fcntl(target, F_SETFD, 0) == 0 || errno == EBADF : ::dup2(source, target) >= 0;
 }
 
+// Close-on-exec is not enough: on another thread, libpq may have made a socket that it has yet to mark.
+void close_all_but(const std::set<int>& kept) noexcept {
+  const int highest = *kept.rbegin();
+  for (int number = 3; number < highest; ++number) {
+    if (!kept.contains(number)) ::close(number);
+  }
+  ::closefrom(highest + 1);
+}
+
 // glibc's wrappers would try to change every thread of the parent, whose memory we share.
 bool become(const account& who) noexcept {
   return (::syscall(SYS_setgroups, 0, nullptr) == 0 || errno == EPERM) && ::syscall(SYS_setgid, who.group) == 0 &&
@@ -86,10 +94,10 @@ int become_program(const launch_plan& plan, const exec_image& image) noexcept {
   if (!place(plan.in, 0) || !place(plan.out, 1) || !place(plan.err, 2)) return errno;
   if (plan.third >= 0 && !place(plan.third, 3)) return errno;
   if (plan.in_is_terminal && ::ioctl(0, TIOCSCTTY, 0) < 0) return errno;
-  if (plan.isolated) ::umask(S_IWGRP | S_IWOTH);
-  for (const int number : image.unwanted) ::fcntl(number, F_SETFD, FD_CLOEXEC);
+  if (plan.plain_umask) ::umask(S_IWGRP | S_IWOTH);
+  close_all_but(image.kept);
   if (plan.run_as && !become(*plan.run_as)) return errno;
-  if (plan.stop_with_thread && (::prctl(PR_SET_PDEATHSIG, SIGTERM) < 0 || ::getppid() != image.parent)) return ESRCH;
+  if (plan.stop_with_us && (::prctl(PR_SET_PDEATHSIG, SIGTERM) < 0 || ::getppid() != image.parent)) return ESRCH;
   reset_signals();
 
   int problem = ENOENT;
@@ -113,10 +121,10 @@ int become_program(const launch_plan& plan, const exec_image& image) noexcept {
 }  // namespace
 
 pid_t launch(const launch_plan& plan) {
-  const exec_image image{plan};
   auto report = make_pipe();
   report.write =
       descriptor{checked(::fcntl(report.write.get(), F_DUPFD_CLOEXEC, first_free_descriptor), "make a pipe")};
+  const exec_image image{plan, report.write.get()};
 
   // Until the child has reset them, our handlers would run in it, on our memory.
   sigset_t all;

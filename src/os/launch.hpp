@@ -20,13 +20,14 @@ struct launch_plan {
   int in = 0;
   int out = 1;
   int err = 2;
-  bool in_is_terminal = false;    ///< Makes `in` the controlling terminal.
-  bool stop_with_thread = false;  ///< SIGTERM when the launching thread dies.
-  bool measures_memory = false;   ///< Forks in full, since after vfork our own peak would count as the program's.
+  std::vector<int> inherited;    ///< The other descriptors that the program keeps.
+  bool in_is_terminal = false;   ///< Makes `in` the controlling terminal.
+  bool stop_with_us = false;     ///< SIGTERM when the launching thread ends, which the pool's do with their context.
+  bool measures_memory = false;  ///< Forks in full, since after vfork our own peak would count as the program's.
 
-  /// For programs of our own: none of the caller's other descriptors, and a plain umask.
-  bool isolated = false;
-  int third = -1;  ///< Becomes descriptor 3 of an isolated program.
+  // For programs of our own.
+  bool plain_umask = false;
+  int third = -1;  ///< Becomes descriptor 3.
   std::optional<account> run_as;
 };
 

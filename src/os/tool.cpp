@@ -12,20 +12,19 @@ namespace pgsandbox::os {
 
 task<tool_result> run_tool(launch_plan plan) {
   constexpr std::size_t output_limit = std::size_t{1024} * 1024;
-  const auto executor = co_await asio::this_coro::executor;
   const auto nothing = descriptor::open("/dev/null", O_RDONLY);
   const auto output = memory_file();
-  plan.isolated = true;
+  plan.plain_umask = true;
   plan.in = nothing.get();
   plan.out = plan.err = output.get();
 
   tool_result result;
   try {
-    child tool{executor, plan};
-    co_await tool.wait();
-    result.succeeded = tool.status().code == 0;
+    const auto tool = co_await child::start(std::move(plan));
+    co_await tool->wait();
+    result.succeeded = tool->status().code == 0;
     result.output = read_file(output.path(), output_limit).value_or("");
-    if (const auto signal = tool.status().signal) result.output += fmt::format("\nkilled: {}", ::sigdescr_np(*signal));
+    if (const auto signal = tool->status().signal) result.output += fmt::format("\nkilled: {}", ::sigdescr_np(*signal));
   } catch (const launch_error& problem) {
     result.output = problem.what();
   }

@@ -48,9 +48,9 @@ task<> supervisor::launch(invocation command) {
   if (terminal_) plan.in = plan.out;
   plan.in_is_terminal = terminal_.has_value();
   plan.measures_memory = command.measures_memory;
-  plan.stop_with_thread = op_.settings->stop_commands_with_thread;
-  started_ = clock::now();
-  child_.emplace(op_.executor, plan);
+  plan.inherited = op_.settings->descriptors;
+  plan.stop_with_us = true;
+  child_ = co_await os::child::start(std::move(plan));
 
   const auto route_to = [&](stream to) {
     const bool watched = options_.use_terminal && ::isatty(to == stream::out ? STDOUT_FILENO : STDERR_FILENO) != 0;
@@ -72,7 +72,7 @@ task<> supervisor::await_end() {
     result_.timed_out = !result_.interrupted;
     co_await stop_group(result_.signal.value_or(SIGTERM));
   }
-  result_.elapsed = std::chrono::duration_cast<std::chrono::milliseconds>(clock::now() - started_);
+  result_.elapsed = std::chrono::duration_cast<std::chrono::milliseconds>(clock::now() - child_->started());
   result_.max_rss_bytes = child_->status().max_rss_bytes;
   if (exited) {
     result_.exit_code = child_->status().code;
@@ -88,7 +88,7 @@ task<> supervisor::await_end() {
 }
 
 task<> supervisor::timeout_or_signal() {
-  const auto left = options_.timeout.value_or(seconds::max()) - (clock::now() - started_);
+  const auto left = options_.timeout.value_or(seconds::max()) - (clock::now() - child_->started());
   co_await os::finishes_within(left, op_.stop->wait());
 }
 

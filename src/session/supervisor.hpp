@@ -46,12 +46,11 @@ class supervisor {
   operation& op_;
   const command_options& options_;
   std::optional<os::terminal> terminal_;
-  std::optional<os::child> child_;
+  std::unique_ptr<os::child> child_;
   std::optional<output_relay> out_;
   std::optional<output_relay> err_;
   os::job keyboard_;
   os::job window_;
-  clock::time_point started_;
   command_result result_;
 };
 

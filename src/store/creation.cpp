@@ -38,8 +38,12 @@ task<std::string> verifier_of(const server& target, const record& object) {
 task<> create_role(admin& registry, const record& object, std::string verifier) {
   const auto& target = registry.server();
   const auto role = pg::name(object.role);
-  auto statements = pg::sql("CREATE ROLE {} NOLOGIN {} PASSWORD {};", role,
-                            object.may_create_databases ? pg::raw("CREATEDB") : pg::raw("NOCREATEDB"), verifier);
+  auto statements = pg::sql("CREATE ROLE {} NOLOGIN {}", role,
+                            object.may_create_databases ? pg::raw("CREATEDB") : pg::raw("NOCREATEDB"));
+  // PASSWORD makes the server hash the empty password 4,096 times to rule it out, which a cluster of our own can skip.
+  statements += target.managed()
+                    ? pg::sql("; UPDATE pg_authid SET rolpassword = {} WHERE rolname = {};", verifier, object.role)
+                    : pg::sql(" PASSWORD {};", verifier);
   if (!target.superuser) {
     statements += pg::sql("GRANT {} TO CURRENT_USER {}", role,
                           target.major >= 16 ? pg::raw("WITH INHERIT TRUE, SET TRUE") : pg::raw(""));

@@ -158,6 +158,27 @@ BOOST_AUTO_TEST_CASE(the_callers_children_signals_and_environment_are_left_alone
   // NOLINTEND(concurrency-mt-unsafe)
 }
 
+BOOST_AUTO_TEST_CASE(commands_inherit_only_the_listed_descriptors) {
+  std::array<int, 2> ends{};
+  BOOST_REQUIRE(::pipe(ends.data()) == 0);
+  auto listing = settings();
+  listing.descriptors = {ends[1]};
+  client sharing{context.get_executor(), listing};
+  const auto result = finish(sharing.async_run(shell_options("ls -v /proc/$$/fd; :"), asio::use_awaitable));
+  BOOST_TEST(result.command.value().out.text == fmt::format("0\n1\n2\n{}\n", ends[1]));
+  for (const int end : ends) ::close(end);
+}
+
+BOOST_AUTO_TEST_CASE(a_command_outlives_the_thread_that_began_its_run) {
+  auto result = library.async_run(shell_options("touch in; until [ -e go ]; do sleep 0.01; done"), asio::use_future);
+  std::jthread{[&] {
+    while (!std::filesystem::exists(folder / "in")) context.run_one_for(20ms);
+  }}.join();
+  write("go", "");
+  context.run();
+  BOOST_TEST(result.get().exit_code() == 0);
+}
+
 BOOST_AUTO_TEST_CASE(destroying_the_client_interrupts_and_still_cleans_up) {
   auto doomed = std::make_unique<client>(context.get_executor(), settings());
   auto result = doomed->async_run(shell_options("touch in; exec sleep 100"), asio::use_future);

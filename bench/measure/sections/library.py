@@ -33,6 +33,7 @@ def measure(arena: Arena) -> Iterator[Figure]:
         yield Figure(name, "ms", library, THE_SCRIPT, script, least_ratio=1)
 
     crowd = Job([program, "--at-once", "100", "sleep", "0.25"], arena.ours.product.environment)
-    parts = ("median delay", "99th percentile", "worst delay", "most CPU time in one handler")
+    longest = (f"longest that one handler {did}" for did in ("computed", "slept", "waited for a CPU"))
+    parts = ("median delay", "99th percentile", "worst delay", *longest)
     for part, value in zip(parts, crowd.output().split(), strict=True):
         yield Figure(f"A 1 ms timer beside 100 sessions on one thread: {part}", "ms", float(value))

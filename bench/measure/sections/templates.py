@@ -12,17 +12,16 @@ from measure.cache import building, hitting
 from measure.figure import Figure
 from measure.timing import Trial
 
-CHILD = ("sleep", "0.5")
 INPUT_FILE_BYTES = 2000
 
 
-def schemas(arena: Arena) -> Iterator[tuple[str, Command, str]]:
-    """A name, the options that set it up, and the template's input."""
+def schemas(arena: Arena) -> Iterator[tuple[str, Command, str, float]]:
+    """A name, the options that set it up, the template's input, and seconds enough to make a spare of it."""
     for tables in arena.size((20, 200, 2000), (20,)):
         file = arena.migration(tables)
-        yield f"{tables:,} tables and indexes", migrating(file), file.name
+        yield f"{tables:,} tables and indexes", migrating(file), file.name, max(0.5, tables / 1000)
     project = django_project.contrib_project(arena.scratch)
-    yield "Django's contrib apps", ("--repo-path", project, "--setup", django_project.MIGRATE), "settings.py"
+    yield "Django's contrib apps", ("--repo-path", project, "--setup", django_project.MIGRATE), "settings.py", 0.5
 
 
 def input_tree(scratch: Path, files: int) -> Path:
@@ -38,12 +37,15 @@ def input_tree(scratch: Path, files: int) -> Path:
 def measure(arena: Arena) -> Iterator[Figure]:
     # Apart, since the spares of each new template would push out those of the others.
     builder = arena.another_home()
-    for name, setup, template_input in schemas(arena):
+    for name, setup, template_input, seconds in schemas(arena):
+        child: Command = ("sleep", str(seconds))
         cached = [*setup, "--template-input", template_input]
-        trials: list[Trial] = [session(arena.ours, CHILD, *setup), building(builder, CHILD, cached)]
-        fresh, built, hit = arena.costs(CHILD, [*trials, hitting(arena.ours, CHILD, cached)], rounds=3)
+        trials: list[Trial] = [session(arena.ours, child, *setup), building(builder, child, cached)]
+        fresh, built, hit = arena.costs(child, [*trials, hitting(arena.ours, child, cached)], rounds=3)
+        (hurried,) = arena.costs(["true"], [hitting(builder, ["true"], cached)], rounds=3)
         yield Figure(f"{name}: built", "ms", built, "a fresh migration", fresh)
         yield Figure(f"{name}: hit", "ms", hit, "a fresh migration", fresh)
+        yield Figure(f"{name}: hit, its spare unfinished", "ms", hurried, "a fresh migration", fresh)
 
     child = ("sleep", "0.1")
     counts = (1, 100, arena.size(10_000, 1000))
