@@ -48,6 +48,9 @@ struct pipe_ends {
 
 pipe_ends make_pipe();
 
+/// Gives a pipe room for bulk output, and leaves anything else alone. Such pipes count against a limit for each user.
+void widen_pipe(int end) noexcept;
+
 bool same_file(int first, int second);
 
 /// Blocks until all is written. Returns 0, or the errno that stopped it.

@@ -15,6 +15,8 @@ namespace pgsandbox {
 
 namespace {
 
+constexpr std::size_t bulk_write_size = std::size_t{128} * 1024;
+
 // The last two are how a pipe and a terminal say that nobody is reading.
 bool is_loss(int problem) { return problem != 0 && problem != EPIPE && problem != EIO; }
 
@@ -70,13 +72,14 @@ class descriptor_sink::writer : public std::enable_shared_from_this<writer> {
     pthread_sigmask(SIG_BLOCK, &broken_pipe, nullptr);
 
     std::unique_lock lock{mutex_};
-    for (;;) {
+    for (bool widened = false;;) {
       wake_.wait(lock, [this] { return closed_ || !queue_.empty(); });
       if (queue_.empty()) return;
       const auto bytes = std::move(queue_.front());
       queue_.pop_front();
       if (problem_ == 0) {
         lock.unlock();
+        if (bytes.size() >= bulk_write_size && !std::exchange(widened, true)) os::widen_pipe(target_);
         const int problem = os::write_all(target_, bytes);
         lock.lock();
         problem_ = problem;

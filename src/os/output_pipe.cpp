@@ -1,6 +1,5 @@
 #include "os/output_pipe.hpp"
 
-#include <fcntl.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -11,7 +10,6 @@ namespace pgsandbox::os {
 namespace {
 
 constexpr std::size_t bulk_read_size = std::size_t{256} * 1024;
-constexpr int bulk_pipe_size = 1024 * 1024;
 constexpr std::size_t terminal_buffer_size = std::size_t{128} * 1024;
 
 }  // namespace
@@ -44,11 +42,8 @@ task<> output_pipe::wait() {
     co_await source_.async_wait(asio::posix::descriptor_base::wait_read, asio::as_tuple(asio::use_awaitable));
 }
 
-// Large pipes count against a limit for each user, so only a command that fills a small one gets one.
 void output_pipe::grow_for_bulk() {
-  if (std::exchange(read_size_, bulk_read_size) != bulk_read_size) {
-    ::fcntl(source_.native_handle(), F_SETPIPE_SZ, bulk_pipe_size);
-  }
+  if (std::exchange(read_size_, bulk_read_size) != bulk_read_size) widen_pipe(source_.native_handle());
 }
 
 void output_pipe::finish() {

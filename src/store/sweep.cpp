@@ -35,10 +35,13 @@ task<bool> remove_if_rubbish(admin& registry, const record& object) {
 
 task<std::vector<record>> find_rubbish(admin& registry, past_failures failed) {
   const auto& target = registry.server();
-  auto found = all_records(co_await registry.query(
-      select_where(pg::sql("{} AND ({} OR sweep_after <= now()) ORDER BY kind = 'lease', ephemeral DESC, expires_at",
-                           looks_like_rubbish(target), failed == past_failures::retry))));
+  auto found = all_records(co_await registry.query(select_where(
+      pg::sql("{} AND ({} OR sweep_after <= now())", looks_like_rubbish(target), failed == past_failures::retry))));
   std::erase_if(found, [&](const record& object) { return run_is_alive(target, object); });
+  // Here, since a new session takes half a millisecond to plan its first ORDER BY.
+  std::ranges::sort(found, {}, [](const record& object) {
+    return std::tuple{object.kind == kind::lease, !object.ephemeral, object.expires_at};
+  });
   co_return found;
 }
 
