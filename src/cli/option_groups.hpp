@@ -62,7 +62,7 @@ class command {
   }
 
   command& naming_template() {
-    option("--template-name", "NAME", "The template's name", text_into(run_.template_name))->required();
+    option("--template-name", "NAME", "The template's name", name_into(run_.template_name))->required();
     return *this;
   }
 
@@ -82,7 +82,7 @@ class command {
     option("--template-input", "PATH", "Caches what set-up builds until this file, folder or glob changes. Repeatable",
            append_to(run_.template_inputs));
     option("--template-key", "NAME=VALUE", "More for the cache's key. Repeatable", pair_into(run_.template_keys));
-    option("--template", "NAME", "Starts from a named template", text_into(run_.template_name));
+    option("--template", "NAME", "Starts from a named template", name_into(run_.template_name));
     return flag("--rebuild-template", "Replaces the cached template", run_.rebuild_template);
   }
 

@@ -57,6 +57,14 @@ inline reader text_into(std::string& target) {
   return [&target](const std::string& text) { target = text; };
 }
 
+/// For a name whose absence means something else, so that an unset shell variable does not pass for that.
+inline reader name_into(std::string& target) {
+  return [&target](const std::string& text) {
+    if (folded(text).empty()) throw bad_value{"is not a name"};
+    target = text;
+  };
+}
+
 inline reader append_to(std::vector<std::string>& target) {
   return [&target](const std::string& text) { target.push_back(text); };
 }

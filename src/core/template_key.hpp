@@ -23,4 +23,7 @@ std::string hash_server(const std::string& profile, int major, const string_map&
 /// "the input files changed", for a key that differs from an earlier one in one part; otherwise nothing.
 std::string describe_change(const template_key& before, const template_key& now);
 
+/// As messages show it.
+inline std::string_view short_key(std::string_view key) { return key.substr(0, 12); }
+
 }  // namespace pgsandbox::core

@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <set>
@@ -139,7 +140,12 @@ pid_t launch(const launch_plan& plan) {
   report.write = {};
   if (TEMP_FAILURE_RETRY(::read(report.read.get(), &problem, sizeof problem)) <= 0) return pid;
   ::waitpid(pid, nullptr, 0);
-  throw launch_error{problem, std::generic_category(), "could not run " + plan.arguments.front()};
+  auto what = "could not run " + plan.arguments.front();
+  const auto is_there = [&](const fs::path& candidate) { return is_program(plan.directory / candidate); };
+  if (problem == ENOENT && std::ranges::any_of(image.candidates, is_there)) {
+    what += ", as its interpreter is missing or its #! line ends in CRLF";
+  }
+  throw launch_error{problem, std::generic_category(), what};
 }
 
 std::optional<fs::path> find_program(const std::string& name, const string_map& environment) {

@@ -3,6 +3,7 @@
 #include "cluster/programs.hpp"
 #include "core/crypto.hpp"
 #include "core/names.hpp"
+#include "core/template_key.hpp"
 #include "core/text.hpp"
 #include "os/files.hpp"
 #include "os/offload.hpp"
@@ -209,7 +210,12 @@ task<bool> delete_named(workspace& space) {
   const bool was_saved = fs::exists(where.folder / "manifest.json");
   co_await os::offload(store::remove_saved_template, where.folder);
   const auto templates = co_await space.time.spend(all_templates(space.op, space.registry()));
-  const auto published = std::ranges::find(templates, where.name.name, &store::record::name);
+  auto published = std::ranges::find(templates, where.name.name, &store::record::name);
+  if (published == templates.end() && !was_saved) {
+    published = std::ranges::find_if(templates, [&](const store::record& each) {
+      return each.kind == store::kind::cached && core::short_key(each.name) == where.name.name;
+    });
+  }
   if (published == templates.end()) co_return was_saved;
   co_await space.time.spend(store::retire(space.registry(), published->id));
   co_await space.time.spend(store::reap(space.registry(), *published));

@@ -66,7 +66,19 @@ class partitioned_run {
     co_await check_command(options_);
   }
 
+  void warn_of_buried_placeholder() const {
+    const auto& command = options_.command;
+    const auto holds_one = [](const std::string& argument) { return argument.find("{}") != std::string::npos; };
+    const auto has_words = [](const partition& part) { return !part.words.empty(); };
+    if (std::ranges::count(command, "{}") == 0 && std::ranges::any_of(command, holds_one) &&
+        std::ranges::any_of(options_.partitions, has_words)) {
+      op_.warn(R"(only an argument that is just {} is replaced, so the words are appended; for a shell, write: )"
+               R"(sh -c '... "$@"' sh {})");
+    }
+  }
+
   task<> prepare() {
+    warn_of_buried_placeholder();
     label(lead_, "setup");
     auto& lead = lead_.current;
     co_await lead.step(check());

@@ -131,7 +131,7 @@ class cached_setup {
       }
       co_await copy_sandbox(space_, *cached);
       report_.from_template = template_use{name_.name, template_outcome::hit, std::nullopt};
-      space_.op.inform(fmt::format("set-up skipped: copied template {:.12}", name_.name));
+      space_.op.inform(fmt::format("set-up skipped: copied template {}", core::short_key(name_.name)));
       co_return true;
     } catch (const store::stale_template& problem) {
       must_rebuild(problem.what());
@@ -165,7 +165,7 @@ class cached_setup {
   task<> build(bool waited) {
     auto why = co_await why_not_cached();
     if (waited && !report_.from_template->reason) why = "the other run did not finish it";
-    space_.op.inform(fmt::format("building template {:.12}: {}", name_.name, why));
+    space_.op.inform(fmt::format("building template {}: {}", core::short_key(name_.name), why));
     co_await build_fresh(space_, report_);
 
     const bool unchanged = co_await inputs_unchanged();

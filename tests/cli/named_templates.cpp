@@ -105,7 +105,7 @@ BOOST_AUTO_TEST_CASE(one_that_holds_its_roles_name_as_text_is_still_served) {
 
 BOOST_AUTO_TEST_CASE(a_name_cannot_leave_our_folder) {
   const auto original = sandbox_with(1);
-  for (const auto* bad : {"../escape", "..", "a/b", "", "/tmp"}) {
+  for (const auto* bad : {"../escape", "..", "a/b", "/tmp"}) {
     name = bad;
     BOOST_TEST(save(original)["/errors/0/code"] == "invalid_template_name");
     BOOST_TEST(ask({"delete-template", "--template-name", name})["/errors/0/code"] == "invalid_template_name");

@@ -94,6 +94,14 @@ BOOST_AUTO_TEST_CASE(a_command_that_expands_to_nothing_is_unclear) {
              "unclear_command");
 }
 
+BOOST_AUTO_TEST_CASE(a_placeholder_inside_an_argument_is_pointed_out) {
+  const auto buried = cli({"with-partitions", "--partition=a", "--", "echo", "--dir={}"});
+  CHECK_CONTAINS(buried.out, "--dir={} a");
+  CHECK_CONTAINS(buried.err, "the words are appended");
+  const auto meant = cli({"with-partitions", "--partition=a", "--", "echo", "--dir={}", "{}"});
+  BOOST_TEST(meant.err.find("appended") == std::string::npos);
+}
+
 BOOST_AUTO_TEST_CASE(a_signal_interrupts_all) {
   const auto running = start(words{CLI_PATH} + arguments({"--shards", "4", "--jobs", "2", "--json", "--setup", "true"},
                                                          "[ {index} = 1 ] && exit 3; touch in{index}; exec sleep 100"));

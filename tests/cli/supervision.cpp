@@ -39,6 +39,14 @@ BOOST_AUTO_TEST_CASE(a_command_that_cannot_start_gives_127_or_126) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_script_saved_with_crlf_is_explained) {
+  write("script", "#!/bin/sh\r\ntrue\r\n");
+  const auto result = shell("chmod +x script; pgsandbox with-database -- ./script");
+  CHECK_EXIT(result, 127);
+  CHECK_CONTAINS(result.err, "ends in CRLF");
+  BOOST_TEST(cli({"with-database", "--", "./missing"}).err.find("CRLF") == std::string::npos);
+}
+
 BOOST_AUTO_TEST_CASE(arguments_arrive_unchanged) {
   const auto result = cli({"with-database", "--name-hint=", "--", "printf", "<%s>", "--", "--help", "a,b", "[x]", ""});
   BOOST_TEST(result.out == "<--><--help><a,b><[x]><>");

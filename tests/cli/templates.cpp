@@ -200,8 +200,10 @@ BOOST_AUTO_TEST_CASE(an_unused_template_is_swept_and_any_can_be_deleted_by_key) 
   expire(name);
   await("the sweep", [&] { return ask({"cleanup-expired"}).exit_code == 0 && !has_database(name); });
   BOOST_TEST(use(cached()) == "built 1\n");
-  CHECK_EXIT(ask({"delete-template", "--template-name", key}), 0);
-  BOOST_TEST(use(cached()) == "built 1\n");
+  for (const auto& typed : {key, key.substr(0, 12)}) {
+    CHECK_EXIT(ask({"delete-template", "--template-name", typed}), 0);
+    BOOST_TEST(use(cached()) == "built 1\n");
+  }
 }
 
 BOOST_AUTO_TEST_CASE(what_a_copy_could_not_repeat_is_not_cached) {

@@ -13,6 +13,8 @@ BOOST_AUTO_TEST_CASE(bad_usage_exits_2_with_a_message_and_no_result) {
       {{"with-database", "--timeout-seconds", "nan"}, "not a number"},
       {{"with-database", "--timeout-seconds="}, "not a number"},
       {{"with-database", "--max-output-bytes", "-1"}, "whole number"},
+      {{"with-database", "--template="}, "not a name"},
+      {{"create-sandbox-from-template", "--template-name", " "}, "not a name"},
       {{"with-database", "--label", "plain"}, "KEY=VALUE"},
       {{"with-database", "make", "test"}, "after --"},
       {{"with-database", "--json", "--result-file", "/proc/none/result.json"}, "--result-file"},
