@@ -38,4 +38,8 @@ error error::from_query(std::string state, const std::string& message, bool conn
   return {errc::lifecycle_failed, std::move(state), "PostgreSQL said: " + message, std::move(hint)};
 }
 
+error error::explained(std::string_view reason, std::string hint) const {
+  return {cause().code, state_, cause().message + "; " + std::string{reason}, std::move(hint)};
+}
+
 }  // namespace pgsandbox::pg

@@ -31,6 +31,9 @@ class error : public failure {
   static error from_connecting(std::string state, const std::string& message);
   static error from_query(std::string state, const std::string& message, bool connection_lost);
 
+  /// The same error, with a cause that the server could not give.
+  error explained(std::string_view reason, std::string hint) const;
+
   bool is(std::string_view state) const noexcept { return state_ == state; }
   bool has_state() const noexcept { return !state_.empty(); }
   bool is_shortage() const noexcept { return state_.starts_with("53"); }

@@ -23,6 +23,7 @@ task<> start_cluster(std::shared_ptr<cluster::managed_cluster> managed, store::s
 
 task<> describe_managed(operation& op, store::server& target) {
   const auto managed = cluster_of(op, target.rules.postgres_version.value());
+  target.folder = managed->folder();
   target.start = [managed](store::server& self) { return start_cluster(managed, self); };
   if (const auto presumed = managed->presumed_state()) {
     point_at(target, *managed, *presumed);

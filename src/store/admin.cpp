@@ -24,6 +24,16 @@ pg::fragment lock_for_use(const std::string& id) {
   return pg::sql("SELECT pg_advisory_lock_shared({});", use_lock(id));
 }
 
+/// On a full disk a server crashes or refuses sessions without saying why, and cannot write its log either.
+pg::error with_likely_cause(const pg::error& problem, const server& target) {
+  constexpr std::uintmax_t wal_segment_bytes = std::uintmax_t{16} * 1024 * 1024;
+  if (!target.managed() || !problem.is_connection_failure()) return problem;
+  std::error_code unknown;
+  if (std::filesystem::space(target.folder, unknown).available >= wal_segment_bytes) return problem;
+  return problem.explained(fmt::format("the disk that holds {} is full", target.folder.string()),
+                           "free some space there, or set another PGSANDBOX_HOME");
+}
+
 }  // namespace
 
 std::int64_t use_lock(const std::string& id) { return core::lock_key(id) * 2; }
@@ -92,6 +102,9 @@ task<pg::rows> admin::query(pg::fragment statements) {
   try {
     if (!connection_.is_open()) co_await reconnect();
     if (!statements.text.empty()) result = co_await connection_.query(std::move(statements));
+  } catch (const pg::error& problem) {
+    pass_turn();
+    throw with_likely_cause(problem, *server_);
   } catch (...) {
     pass_turn();
     throw;

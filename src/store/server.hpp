@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <optional>
 #include <pgsandbox/config.hpp>
@@ -22,6 +23,7 @@ struct server {
   std::function<task<>(server&)> start;     ///< Brings it up, and updates the address and the epoch.
   std::optional<os::byte_locks> run_locks;  ///< They tell a dead run at once, where others must wait for the expiry.
   std::string epoch;
+  std::filesystem::path folder;
 
   // Known once an admin has connected.
   int major = 0;
