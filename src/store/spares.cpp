@@ -38,6 +38,7 @@ bool suits_spares(const server& target, const blueprint& plan) {
 
 pg::fragment claim_spare(const server& target, const record& wanted, const blueprint& plan,
                          const pg::fragment& condition) {
+  // The newest, since files that the kernel has written out take three times as long to drop.
   return pg::sql(R"(
       UPDATE pgsandbox.objects
       SET id = {0}, use_lock = {1}, kind = 'sandbox', name = '', ephemeral = true, owner = {2},
@@ -47,7 +48,7 @@ pg::fragment claim_spare(const server& target, const record& wanted, const bluep
         WHERE CASE WHEN kind = 'spare' AND name = {6} AND expires_at > now() THEN
                 (SELECT pg_stat_get_db_numbackends(oid) = 0 FROM pg_database WHERE datname = database::name)
                 AND pg_try_advisory_xact_lock(use_lock + 1) END
-        ORDER BY ready DESC LIMIT 1 FOR UPDATE SKIP LOCKED)
+        ORDER BY ready DESC, created_at DESC LIMIT 1 FOR UPDATE SKIP LOCKED)
       RETURNING {7};)",
                  wanted.id, use_lock(wanted.id), wanted.owner, to_text(wanted.details), interval(wanted.ttl), condition,
                  recipe(target, plan), record_columns());
