@@ -39,9 +39,8 @@ pipe_ends make_pipe() {
   return {descriptor{ends[0]}, descriptor{ends[1]}};
 }
 
-void widen_pipe(int end) noexcept {
-  constexpr int bulk_size = 1024 * 1024;
-  if (::fcntl(end, F_GETPIPE_SZ) < bulk_size) ::fcntl(end, F_SETPIPE_SZ, bulk_size);
+void widen_pipe(int end, int bytes) noexcept {
+  if (::fcntl(end, F_GETPIPE_SZ) < bytes) ::fcntl(end, F_SETPIPE_SZ, bytes);
 }
 
 bool same_file(int first, int second) {

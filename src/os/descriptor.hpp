@@ -49,7 +49,7 @@ struct pipe_ends {
 pipe_ends make_pipe();
 
 /// Gives a pipe room for bulk output, and leaves anything else alone. Such pipes count against a limit for each user.
-void widen_pipe(int end) noexcept;
+void widen_pipe(int end, int bytes) noexcept;
 
 bool same_file(int first, int second);
 

@@ -16,6 +16,7 @@ namespace pgsandbox {
 namespace {
 
 constexpr std::size_t bulk_write_size = std::size_t{128} * 1024;
+constexpr int bulk_pipe_size = 256 * 1024;
 
 // The last two are how a pipe and a terminal say that nobody is reading.
 bool is_loss(int problem) { return problem != 0 && problem != EPIPE && problem != EIO; }
@@ -79,7 +80,7 @@ class descriptor_sink::writer : public std::enable_shared_from_this<writer> {
       queue_.pop_front();
       if (problem_ == 0) {
         lock.unlock();
-        if (bytes.size() >= bulk_write_size && !std::exchange(widened, true)) os::widen_pipe(target_);
+        if (bytes.size() >= bulk_write_size && !std::exchange(widened, true)) os::widen_pipe(target_, bulk_pipe_size);
         const int problem = os::write_all(target_, bytes);
         lock.lock();
         problem_ = problem;

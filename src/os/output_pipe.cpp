@@ -10,6 +10,7 @@ namespace pgsandbox::os {
 namespace {
 
 constexpr std::size_t bulk_read_size = std::size_t{256} * 1024;
+constexpr int bulk_pipe_size = 1024 * 1024;
 constexpr std::size_t terminal_buffer_size = std::size_t{128} * 1024;
 
 }  // namespace
@@ -43,7 +44,7 @@ task<> output_pipe::wait() {
 }
 
 void output_pipe::grow_for_bulk() {
-  if (std::exchange(read_size_, bulk_read_size) != bulk_read_size) widen_pipe(source_.native_handle());
+  if (std::exchange(read_size_, bulk_read_size) != bulk_read_size) widen_pipe(source_.native_handle(), bulk_pipe_size);
 }
 
 void output_pipe::finish() {

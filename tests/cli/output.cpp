@@ -55,12 +55,13 @@ BOOST_AUTO_TEST_CASE(the_timeout_holds_when_nobody_reads) {
 }
 
 BOOST_AUTO_TEST_CASE(cleanup_does_not_wait_for_a_reader) {
+  // More than the widened pipe holds, and less than our backlog.
   const auto running =
       start({"bash", "-c",
-             "mkfifo unread; exec pgsandbox with-database -- sh -c 'head -c 200000 /dev/zero; touch done' 1<>unread"});
+             "mkfifo unread; exec pgsandbox with-database -- sh -c 'head -c 400000 /dev/zero; touch done' 1<>unread"});
   await_file("done");
   await("cleanup", [&] { return leftovers().empty(); });
-  BOOST_TEST(shell("head -c 200000 unread | wc -c").text() == "200000");
+  BOOST_TEST(shell("head -c 400000 unread | wc -c").text() == "400000");
   CHECK_EXIT(running->wait(), 0);
 }
 
