@@ -1,5 +1,7 @@
 #include "os/async.hpp"
 
+#include <poll.h>
+
 #include <algorithm>
 #include <boost/asio/as_tuple.hpp>
 #include <boost/asio/bind_cancellation_slot.hpp>
@@ -25,7 +27,11 @@ class borrowed_descriptor : public stream_descriptor {
 task<> wait_for(int descriptor, stream_descriptor::wait_type event) {
   const auto executor = co_await asio::this_coro::executor;
   borrowed_descriptor watched{executor, descriptor};
-  co_await watched.async_wait(event, asio::use_awaitable);
+  // With several threads, Asio can end a wait for a late event of a descriptor that it has since let go of.
+  pollfd state{descriptor, event == stream_descriptor::wait_read ? short{POLLIN} : short{POLLOUT}, 0};
+  do {
+    co_await watched.async_wait(event, asio::use_awaitable);
+  } while (::poll(&state, 1, 0) <= 0);
 }
 
 auto side_by_side(const asio::any_io_executor& executor, task<> first, task<> second) {

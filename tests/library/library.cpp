@@ -6,6 +6,7 @@
 #include <boost/asio/bind_executor.hpp>
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/deferred.hpp>
+#include <boost/asio/detached.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/signal_set.hpp>
 #include <boost/asio/steady_timer.hpp>
@@ -16,6 +17,7 @@
 #include <random>
 #include <thread>
 
+#include "os/offload.hpp"
 #include "support/site.hpp"
 
 namespace {
@@ -201,6 +203,26 @@ BOOST_AUTO_TEST_CASE(destroying_the_context_at_any_step_leaves_only_what_a_sweep
   }
   BOOST_TEST(!has_children());
   test::await("a sweep", [&] { return ask({"cleanup-expired"}).exit_code == 0 && leftovers().empty(); });
+}
+
+BOOST_AUTO_TEST_CASE(on_several_threads_a_wait_ends_only_for_its_own_descriptor) {
+  std::atomic<int> false_alarms = 0;
+  const auto churn = [&]() -> task<> {
+    const os::latch always;
+    const os::latch never;
+    always.set();
+    for (int round = 0; round < 5000; ++round) {
+      co_await always.wait();
+      const bool ended = co_await os::finishes_within(10us, never.wait());
+      if (ended) ++false_alarms;
+    }
+  };
+  for (int index = 0; index < 8; ++index) asio::co_spawn(asio::make_strand(context), churn, asio::detached);
+  {
+    std::array<std::jthread, 4> threads;
+    for (auto& thread : threads) thread = std::jthread{[&] { context.run(); }};
+  }
+  BOOST_TEST(false_alarms == 0);
 }
 
 BOOST_AUTO_TEST_CASE(a_hundred_sessions_on_several_threads_survive_random_cancellation) {
