@@ -31,6 +31,10 @@ namespace pgsandbox::os {
 /// `now + span`, for a span of any size.
 clock::time_point deadline_after(seconds span);
 
+inline std::chrono::milliseconds elapsed_since(clock::time_point start) {
+  return std::chrono::duration_cast<std::chrono::milliseconds>(clock::now() - start);
+}
+
 task<> sleep_until(clock::time_point deadline);
 inline task<> sleep(seconds span) { return sleep_until(deadline_after(span)); }
 

@@ -13,10 +13,6 @@
 namespace pgsandbox::session {
 namespace {
 
-std::chrono::milliseconds since(clock::time_point start) {
-  return std::chrono::duration_cast<std::chrono::milliseconds>(clock::now() - start);
-}
-
 /// A run with its own label, which can be stopped without the others.
 struct lane {
   lane(operation& whole, const session_options& options)
@@ -50,7 +46,7 @@ class partitioned_run {
       co_await give_up();
     }
     co_await lead_.current.close();
-    result_.elapsed = since(started);
+    result_.elapsed = os::elapsed_since(started);
     co_return std::move(result_);
   }
 
@@ -134,7 +130,7 @@ class partitioned_run {
     co_await current.conclude();
 
     auto& report = result_.partitions[index];
-    report.wall = since(started);
+    report.wall = os::elapsed_since(started);
     report.result = current.result;
     if (current.result.command) report.max_rss_bytes = current.result.command->max_rss_bytes;
     if (core::failed_on_its_own(report)) fail_fast();

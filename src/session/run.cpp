@@ -139,7 +139,7 @@ task<> run::await_body(const body& tests) {
   } catch (...) {
     outcome.exit_code = 1;
   }
-  outcome.elapsed = std::chrono::duration_cast<std::chrono::milliseconds>(clock::now() - started);
+  outcome.elapsed = os::elapsed_since(started);
 }
 
 // Concluding: cleanup, and only then the last of the output.

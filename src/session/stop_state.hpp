@@ -14,9 +14,8 @@ class stop_state {
   explicit stop_state(const asio::any_io_executor& executor) : changed_(executor) {}
 
   void request(int signal) {
-    if (!first_) first_ = signal;
     latest_ = clock::now();
-    changed_.notify_all();
+    suggest(signal);
     for (const auto& weak : followers_) {
       if (const auto follower = weak.lock()) follower->request(signal);
     }

@@ -72,7 +72,7 @@ task<> supervisor::await_end() {
     result_.timed_out = !result_.interrupted;
     co_await stop_group(result_.signal.value_or(SIGTERM));
   }
-  result_.elapsed = std::chrono::duration_cast<std::chrono::milliseconds>(clock::now() - child_->started());
+  result_.elapsed = os::elapsed_since(child_->started());
   result_.max_rss_bytes = child_->status().max_rss_bytes;
   if (exited) {
     result_.exit_code = child_->status().code;
