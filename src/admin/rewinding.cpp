@@ -2,7 +2,6 @@
 
 #include "base/names.hpp"
 #include "cluster/image.hpp"
-#include "cluster/postgres.hpp"
 #include "os/offload.hpp"
 
 namespace pgsandbox {
@@ -58,7 +57,7 @@ task<> create_linked(admin_session& admin, linked_database wanted, std::string o
   const auto& target = admin.server();
   co_await os::both(create_database(admin, wanted.name, std::move(owner), hollow_of(wanted.image)),
                     on_files(cluster::claim_slot, image_folder(target, wanted.image),
-                             target.data_folder / copy_below_data(wanted.copy), cluster::server_account()));
+                             target.data_folder / copy_below_data(wanted.copy)));
   const auto link = co_await folder_of(admin, wanted.name);
   fs::remove(link);  // An archive of the home may have given the hollow database an empty folder.
   fs::create_directory_symlink(link_target(wanted.copy), link);
@@ -81,7 +80,7 @@ task<removal> drop_linked(admin_session& admin, linked_database linked) {
 task<> recycle_copy(const server& target, const linked_database& dropped) {
   if (dropped.image.empty()) co_return;
   co_await on_files(cluster::recycle_slot, image_folder(target, dropped.image),
-                    target.data_folder / copy_below_data(dropped.copy), cluster::server_account(), max_free_copies);
+                    target.data_folder / copy_below_data(dropped.copy), max_free_copies);
 }
 
 std::size_t count_free_copies(const server& target, const std::string& image) {

@@ -38,10 +38,10 @@ void make_image(const fs::path& files, const fs::path& image) {
 void remove_image(const fs::path& image) {
   std::error_code missing;
   fs::rename(image / "free", image / "closed", missing);
-  remove_folder(image);
+  os::remove_tree(image);
 }
 
-void claim_slot(const fs::path& image, const fs::path& slot, const std::optional<os::account>& owner) {
+void claim_slot(const fs::path& image, const fs::path& slot) {
   os::make_folders(slot.parent_path(), passable);
   std::error_code taken_by_another;
   for (const auto& candidate : free_slots(image)) {
@@ -49,24 +49,23 @@ void claim_slot(const fs::path& image, const fs::path& slot, const std::optional
     if (!taken_by_another) break;
   }
   os::make_folders(slot, passable);
-  rewind_slot(image, slot, owner, suspect::changed_folders);
+  rewind_slot(image, slot, suspect::changed_folders);
 }
 
-void recycle_slot(const fs::path& image, const fs::path& slot, const std::optional<os::account>& owner,
-                  std::size_t max_free) {
+void recycle_slot(const fs::path& image, const fs::path& slot, std::size_t max_free) {
   // A crash of the server frees the registry's locks, so a sweep can come while another process is at work here.
   const os::descriptor turn{::open(slot.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)};
   while (turn && ::flock(turn.get(), LOCK_EX) != 0 && errno == EINTR) {
   }
   try {
     if (count_free_slots(image) < max_free && fs::is_directory(fs::symlink_status(slot))) {
-      rewind_slot(image, slot, owner, suspect::every_file);
+      rewind_slot(image, slot, suspect::every_file);
       fs::rename(slot, image / "free" / random_uuid());
       return;
     }
   } catch (const std::system_error&) {  // NOLINT(*-empty-catch): the image may be gone; the slot is removed below.
   }
-  remove_folder(slot);
+  os::remove_tree(slot);
 }
 
 std::size_t count_free_slots(const fs::path& image) { return free_slots(image).size(); }
@@ -80,7 +79,7 @@ void trim_free_slots(const fs::path& image, std::size_t keep) {
     std::error_code taken_by_another;
     fs::rename(slots.back(), doomed, taken_by_another);
   }
-  remove_folder(image / "discarded");
+  os::remove_tree(image / "discarded");
 }
 
 image_summary summarise_image(const fs::path& image) {

@@ -4,7 +4,6 @@
 #include <optional>
 #include <string>
 
-#include "os/account.hpp"
 #include "os/descriptor.hpp"
 
 // Copying and removing a database cost as much as it has files, and a test changes few of them. So a working copy is
@@ -33,23 +32,19 @@ enum class suspect {
   changed_folders,  ///< Enough for a slot that nobody has used: a cleaner or an archive changes the folders.
 };
 
-/// Makes `slot` equal to the image, whatever it held. It follows no link.
-void rewind_slot(const fs::path& image, const fs::path& slot, const std::optional<os::account>& owner, suspect where);
+/// Makes `slot` equal to the image and the server's own, whatever it held. It follows no link.
+void rewind_slot(const fs::path& image, const fs::path& slot, suspect where);
 
 /// Moves a free slot to `slot` and checks it, or else makes a new one there.
-void claim_slot(const fs::path& image, const fs::path& slot, const std::optional<os::account>& owner);
+void claim_slot(const fs::path& image, const fs::path& slot);
 
 /// Rewinds a slot that no process is using, and frees it. With `max_free` free already, or in any doubt, it is removed.
-void recycle_slot(const fs::path& image, const fs::path& slot, const std::optional<os::account>& owner,
-                  std::size_t max_free);
+void recycle_slot(const fs::path& image, const fs::path& slot, std::size_t max_free);
 
 std::size_t count_free_slots(const fs::path& image);
 
 /// Removes those beyond `keep`.
 void trim_free_slots(const fs::path& image, std::size_t keep);
-
-/// Whatever its modes, and following no link. It need not exist.
-void remove_folder(const fs::path& folder);
 
 struct image_summary {
   std::string checksum;

@@ -1,5 +1,4 @@
 // Every step is relative to an open folder and follows no link, since the slot's last user could leave anything there.
-#include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -7,11 +6,12 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
-#include <memory>
 #include <span>
 #include <vector>
 
 #include "cluster/image.hpp"
+#include "cluster/server_process.hpp"
+#include "os/beneath.hpp"
 #include "os/files.hpp"
 #include "os/platform.hpp"
 
@@ -20,6 +20,10 @@ namespace {
 
 using os::checked;
 using os::descriptor;
+using os::names_in;
+using os::open_at;
+using os::open_folder_at;
+using os::remove_at;
 
 constexpr timespec stamp_time{1'000'000'000, 0};
 constexpr std::string_view stamps_heading = "pgsandbox stamps 1\n";
@@ -47,38 +51,6 @@ struct stamp {
            facts.st_mtime == stamp_time.tv_sec && changed == os::platform::change_time(facts);
   }
 };
-
-descriptor open_at(int folder, const char* name, int flags) {
-  const int opened = ::openat(folder, name, flags | O_NOFOLLOW | O_CLOEXEC, S_IRUSR | S_IWUSR);
-  return descriptor{checked(opened, opened < 0 ? std::string{"open "} + name : "")};
-}
-
-descriptor open_folder_at(int folder, const char* name) { return open_at(folder, name, O_RDONLY | O_DIRECTORY); }
-
-std::vector<std::string> names_in(const descriptor& folder) {
-  const std::unique_ptr<DIR, int (*)(DIR*)> listing{::fdopendir(open_folder_at(folder.get(), ".").release()),
-                                                    ::closedir};
-  checked(listing ? 0 : -1, "list a folder");
-  std::vector<std::string> names;
-  while (const auto* entry = ::readdir(listing.get())) {  // NOLINT(concurrency-mt-unsafe): the stream is ours alone.
-    const std::string_view name = entry->d_name;
-    if (name != "." && name != "..") names.emplace_back(name);
-  }
-  std::ranges::sort(names);
-  return names;
-}
-
-void remove_at(int parent, const char* name) {
-  if (::unlinkat(parent, name, 0) == 0 || errno == ENOENT) return;
-  try {
-    ::fchmodat(parent, name, S_IRWXU, AT_SYMLINK_NOFOLLOW);
-    const auto folder = open_folder_at(parent, name);
-    for (const auto& inner : names_in(folder)) remove_at(folder.get(), inner.c_str());
-    checked(::unlinkat(parent, name, AT_REMOVEDIR), "remove a folder");
-  } catch (const std::system_error& problem) {
-    if (problem.code() != std::errc::no_such_file_or_directory) throw;
-  }
-}
 
 /// Lists the image with stamps that nothing matches.
 void list_image(int parent, const std::string& name, std::vector<stamp>& stamps) {
@@ -113,13 +85,8 @@ std::vector<stamp> read_stamps(const descriptor& file) {
 
 class rewinder {
  public:
-  rewinder(const descriptor& stamps_file, std::span<stamp> all, std::optional<os::account> owner, bool stamps_are_saved,
-           suspect where)
-      : stamps_file_(stamps_file),
-        all_(all),
-        owner_(std::move(owner)),
-        stamps_are_saved_(stamps_are_saved),
-        where_(where) {}
+  rewinder(const descriptor& stamps_file, std::span<stamp> all, bool stamps_are_saved, suspect where)
+      : stamps_file_(stamps_file), all_(all), stamps_are_saved_(stamps_are_saved), where_(where) {}
 
   /// `siblings` are the stamps of one folder's children, each followed by its descendants'.
   void restore(const descriptor& image, const descriptor& slot, std::span<stamp> siblings, bool checks_files) {
@@ -187,7 +154,7 @@ class rewinder {
 
   const descriptor& stamps_file_;
   std::span<stamp> all_;
-  std::optional<os::account> owner_;
+  std::optional<os::account> owner_ = server_account();
   bool stamps_are_saved_;
   suspect where_;
   std::size_t changes_ = 0;
@@ -195,7 +162,7 @@ class rewinder {
 
 }  // namespace
 
-void rewind_slot(const fs::path& image, const fs::path& slot, const std::optional<os::account>& owner, suspect where) {
+void rewind_slot(const fs::path& image, const fs::path& slot, suspect where) {
   const auto original = open_folder_at(AT_FDCWD, image.c_str());
   const auto working = open_folder_at(AT_FDCWD, slot.c_str());
   auto file = open_at(working.get(), "stamps", O_RDWR | O_CREAT);
@@ -203,7 +170,7 @@ void rewind_slot(const fs::path& image, const fs::path& slot, const std::optiona
   const bool were_saved = !stamps.empty();
   if (!were_saved) list_image(original.get(), "files", stamps);
 
-  rewinder worker{file, stamps, owner, were_saved, where};
+  rewinder worker{file, stamps, were_saved, where};
   worker.restore(original, working, stamps, true);
   if (were_saved) return;
   remove_at(working.get(), "stamps");
@@ -214,7 +181,5 @@ void rewind_slot(const fs::path& image, const fs::path& slot, const std::optiona
       throw std::system_error{problem, std::generic_category(), "could not write a slot's stamps"};
   }
 }
-
-void remove_folder(const fs::path& folder) { remove_at(AT_FDCWD, folder.c_str()); }
 
 }  // namespace pgsandbox::cluster

@@ -11,6 +11,7 @@
 #include <pgsandbox/error.hpp>
 
 #include "base/crypto.hpp"
+#include "os/beneath.hpp"
 #include "os/file_lock.hpp"
 
 namespace pgsandbox::os {
@@ -91,13 +92,7 @@ fs::path folder_of_user() {
   return folder;
 }
 
-void remove_tree(const fs::path& path) {
-  for (std::error_code problem;;) {
-    fs::remove_all(path, problem);
-    if (!problem) return;
-    if (problem != std::errc::no_such_file_or_directory) throw fs::filesystem_error{"could not remove", path, problem};
-  }
-}
+void remove_tree(const fs::path& path) { remove_at(AT_FDCWD, path.c_str()); }
 
 std::vector<fs::path> entries_of(const fs::path& folder) {
   std::error_code missing;

@@ -29,7 +29,7 @@ void make_folders(const fs::path& path, fs::perms mode = fs::perms::owner_all);
 /// This user's own folder in /tmp, made on first use.
 fs::path folder_of_user();
 
-/// Follows no link. What someone else removes meanwhile is no error.
+/// Whatever its modes, and following no link. It need not exist.
 void remove_tree(const fs::path& path);
 
 /// None if the folder cannot be opened, as when it has not been made yet.

@@ -113,8 +113,7 @@ task<> make_empty(context& context, provider& source, server& target, std::vecto
                   stored_record& image) {
   const auto& options = source.options();
   const auto initial = co_await source.initial_image();
-  co_await os::offload(cluster::claim_slot, source.folder_of_image(initial.id), slot_of(target.folder()),
-                       cluster::server_account());
+  co_await os::offload(cluster::claim_slot, source.folder_of_image(initial.id), slot_of(target.folder()));
   if (image.may_create_databases) add_to_conf(target, cluster::large_limits());
   const cluster::launch_options with_settings{.settings = options.server_settings, .stops_with_us = true};
   co_await start_server(source, target, with_settings);

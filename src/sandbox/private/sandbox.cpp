@@ -53,8 +53,8 @@ task<> sandbox::start(const registry::record& object, bool stops_with_us) {
 
 task<> sandbox::claim_and_start(const stored_record& image) {
   try {
-    co_await os::uncancellable(os::offload(cluster::claim_slot, provider_.folder_of_image(image.id),
-                                           slot_of(server_.folder()), cluster::server_account()));
+    co_await os::uncancellable(
+        os::offload(cluster::claim_slot, provider_.folder_of_image(image.id), slot_of(server_.folder())));
   } catch (const std::system_error& problem) {
     if (problem.code() != std::errc::no_such_file_or_directory) throw;
     remove_record(provider_.folder_of_image(image.id));
