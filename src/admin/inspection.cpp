@@ -52,7 +52,7 @@ task<std::string> inspect_shared_catalogs(admin_session& admin, database_ref san
              OR rolcreatedb <> {3} OR shobj_description(r.oid, 'pg_authid') IS NOT NULL
           THEN 'its role was altered'
         WHEN EXISTS (SELECT FROM pg_shdepend WHERE refobjid = r.oid AND dbid <> d.oid AND objid <> d.oid
-                       AND dbid NOT IN (SELECT oid FROM pg_database WHERE starts_with(datname, '_pgsandbox_hollow_')))
+                       AND dbid NOT IN (SELECT oid FROM pg_database WHERE datname ~ '^_pgsandbox_(hollow|blank)_'))
           THEN 'its role has objects or privileges outside its database'
         WHEN EXISTS (SELECT FROM pg_shdepend WHERE refobjid = r.oid AND dbid = d.oid AND (
                        classid = 'pg_user_mapping'::regclass OR deptype = 'a' AND classid IN (

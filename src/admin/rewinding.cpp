@@ -38,9 +38,27 @@ std::optional<fs::path> find_link(const server& target, const std::string& copy)
   return std::nullopt;
 }
 
+task<> link(admin_session& admin, const linked_database& wanted, task<> creation) {
+  const auto& target = admin.server();
+  co_await os::both(std::move(creation), on_files(cluster::claim_slot, image_folder(target, wanted.image),
+                                                  target.data_folder / copy_below_data(wanted.copy)));
+  const auto folder = co_await folder_of(admin, wanted.name);
+  fs::remove(folder);  // An archive of the home may have given the hollow database an empty folder.
+  fs::create_directory_symlink(link_target(wanted.copy), folder);
+}
+
+task<> rename_blank_or_create(admin_session& admin, const linked_database& wanted, std::string owner) {
+  const auto refused =
+      co_await admin.try_query(pg::sql("ALTER DATABASE {0} RENAME TO {1}; ALTER DATABASE {1} OWNER TO {2}",
+                                       pg::name(blank_of(wanted.image)), pg::name(wanted.name), pg::name(owner)));
+  if (refused) co_await create_database(admin, wanted.name, std::move(owner), hollow_of(wanted.image));
+}
+
 }  // namespace
 
 std::string hollow_of(const std::string& image) { return internal_name("hollow", image); }
+
+std::string blank_of(const std::string& image) { return internal_name("blank", image); }
 
 task<> copy_to_image(admin_session& admin, std::string database, std::string image) {
   co_await create_database(admin, hollow_of(image), "", std::move(database));
@@ -49,18 +67,22 @@ task<> copy_to_image(admin_session& admin, std::string database, std::string ima
 }
 
 task<> drop_image(admin_session& admin, std::string image) {
+  // In this order, so that nobody makes another blank.
   co_await drop_database(admin, hollow_of(image));
+  co_await drop_database(admin, blank_of(image));
   co_await on_files(cluster::remove_image, image_folder(admin.server(), image));
 }
 
 task<> create_linked(admin_session& admin, linked_database wanted, std::string owner) {
-  const auto& target = admin.server();
-  co_await os::both(create_database(admin, wanted.name, std::move(owner), hollow_of(wanted.image)),
-                    on_files(cluster::claim_slot, image_folder(target, wanted.image),
-                             target.data_folder / copy_below_data(wanted.copy)));
-  const auto link = co_await folder_of(admin, wanted.name);
-  fs::remove(link);  // An archive of the home may have given the hollow database an empty folder.
-  fs::create_directory_symlink(link_target(wanted.copy), link);
+  co_await link(admin, wanted, create_database(admin, wanted.name, std::move(owner), hollow_of(wanted.image)));
+}
+
+task<> make_blank(admin_session& admin, std::string image) {
+  return create_database(admin, blank_of(image), "", hollow_of(image));
+}
+
+task<> link_blank(admin_session& admin, linked_database wanted, std::string owner) {
+  co_await link(admin, wanted, rename_blank_or_create(admin, wanted, std::move(owner)));
 }
 
 task<removal> drop_linked(admin_session& admin, linked_database linked) {

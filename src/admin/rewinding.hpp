@@ -18,6 +18,7 @@ struct linked_database {
 };
 
 std::string hollow_of(const std::string& image);
+std::string blank_of(const std::string& image);
 
 /// Makes an image of a database that nobody is connected to, from the server's own copy of it. Only that
 /// copying writes out the pages of unlogged tables.
@@ -28,6 +29,13 @@ task<> drop_image(admin_session& admin, std::string image);
 
 /// Nobody can connect to it yet.
 task<> create_linked(admin_session& admin, linked_database wanted, std::string owner);
+
+/// Even with no files, CREATE DATABASE takes two checkpoints and copies a row for each object of the schema. So an
+/// image may have one *blank*: a copy of its hollow database, made while nobody waits. It goes with the image.
+task<> make_blank(admin_session& admin, std::string image);
+
+/// As `create_linked`, but it renames the blank if there is one.
+task<> link_blank(admin_session& admin, linked_database wanted, std::string owner);
 
 /// Drops it under whatever name it has by now. Its rows are still in its working copy.
 task<removal> drop_linked(admin_session& admin, linked_database linked);

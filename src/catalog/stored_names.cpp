@@ -62,6 +62,11 @@ task<stored_names> find_stored_names(pg::connection& inside, std::string databas
   co_return stored_names{rows.at(0).text(0), rows.at(0).text(1)};
 }
 
+task<bool> has_schema_named(pg::connection& inside, std::string role) {
+  const auto found = co_await inside.query(pg::sql("SELECT FROM pg_namespace WHERE nspname = {}", role));
+  co_return !found.empty();
+}
+
 task<> rewrite_role_name(pg::connection& copy, std::string role_columns, std::string old_role, std::string new_role) {
   if (role_columns.empty()) co_return;
   co_await copy.query(pg::sql(R"sql({} {} {}

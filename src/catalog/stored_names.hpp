@@ -16,6 +16,9 @@ struct stored_names {
 /// Reads every row that could hold text. It changes nothing, and disconnects nobody. `role` may be empty.
 task<stored_names> find_stored_names(pg::connection& inside, std::string database, std::string role);
 
+/// The "$user" in search_path finds such a schema, so it follows the role's name.
+task<bool> has_schema_named(pg::connection& inside, std::string role);
+
 /// With triggers and rules off. Doing it twice changes nothing.
 task<> rewrite_role_name(pg::connection& copy, std::string role_columns, std::string old_role, std::string new_role);
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <future>
 #include <span>
 #include <vector>
 
@@ -83,6 +84,33 @@ std::vector<stamp> read_stamps(const descriptor& file) {
   return is_whole ? stamps : std::vector<stamp>{};
 }
 
+/// All zeros if it is missing, which no stamp matches.
+struct stat look_at(const descriptor& folder, const stamp& wanted) {
+  struct stat facts{};
+  if (::fstatat(folder.get(), wanted.name.data(), &facts, AT_SYMLINK_NOFOLLOW) != 0) facts = {};
+  return facts;
+}
+
+std::vector<stamp*> changed_among(const descriptor& folder, std::span<stamp* const> files) {
+  std::vector<stamp*> changed;
+  std::ranges::copy_if(files, std::back_inserter(changed),
+                       [&](const stamp* each) { return !each->matches(look_at(folder, *each)); });
+  return changed;
+}
+
+/// This is most of a rewind, so a large folder is shared with a second thread.
+std::vector<stamp*> find_changed(const descriptor& folder, std::span<stamp* const> files) {
+  constexpr std::size_t worth_a_thread = 600;
+  if (files.size() < worth_a_thread) return changed_among(folder, files);
+  // With a descriptor of its own, or the two would contend for its reference count.
+  auto latter = std::async([own = open_folder_at(folder.get(), "."), half = files.subspan(files.size() / 2)] {
+    return changed_among(own, half);
+  });
+  auto changed = changed_among(folder, files.first(files.size() / 2));
+  std::ranges::copy(latter.get(), std::back_inserter(changed));
+  return changed;
+}
+
 class rewinder {
  public:
   rewinder(const descriptor& stamps_file, std::span<stamp> all, bool stamps_are_saved, suspect where)
@@ -90,31 +118,28 @@ class rewinder {
 
   /// `siblings` are the stamps of one folder's children, each followed by its descendants'.
   void restore(const descriptor& image, const descriptor& slot, std::span<stamp> siblings, bool checks_files) {
+    std::vector<stamp*> files;
     for (; !siblings.empty(); siblings = siblings.subspan(1 + siblings.front().descendants)) {
       auto& wanted = siblings.front();
       if (wanted.descendants >= siblings.size())
         throw std::system_error{EINVAL, std::generic_category(), "a slot's stamps"};
-      if (wanted.is_folder == 0 && !checks_files) continue;
-      struct stat facts{};
-      const bool exists = ::fstatat(slot.get(), wanted.name.data(), &facts, AT_SYMLINK_NOFOLLOW) == 0;
-      const bool is_intact = exists && wanted.matches(facts);
       if (wanted.is_folder != 0) {
-        if (!is_intact && (facts.st_mode & (S_IFMT | S_IRWXU)) != (S_IFDIR | S_IRWXU))
-          replace_with_folder(slot, wanted);
-        restore_folder(image, slot, siblings.first(1 + wanted.descendants), is_intact);
-      } else if (!is_intact) {
-        restore_file(image, slot, wanted);
+        restore_folder(image, slot, siblings.first(1 + wanted.descendants));
+      } else if (checks_files) {
+        files.push_back(&wanted);
       }
     }
+    for (auto* changed : find_changed(slot, files)) restore_file(image, slot, *changed);
   }
 
  private:
-  static void replace_with_folder(const descriptor& slot, const stamp& wanted) {
-    remove_at(slot.get(), wanted.name.data());
-    checked(::mkdirat(slot.get(), wanted.name.data(), S_IRWXU), "make a folder");
-  }
-
-  void restore_folder(const descriptor& image, const descriptor& slot, std::span<stamp> family, bool has_same_entries) {
+  void restore_folder(const descriptor& image, const descriptor& slot, std::span<stamp> family) {
+    const auto facts = look_at(slot, family.front());
+    const bool has_same_entries = family.front().matches(facts);
+    if (!has_same_entries && (facts.st_mode & (S_IFMT | S_IRWXU)) != (S_IFDIR | S_IRWXU)) {
+      remove_at(slot.get(), family.front().name.data());
+      checked(::mkdirat(slot.get(), family.front().name.data(), S_IRWXU), "make a folder");
+    }
     const auto original = open_folder_at(image.get(), family.front().name.data());
     const auto folder = open_folder_at(slot.get(), family.front().name.data());
     if (!has_same_entries) remove_strays(folder, family.subspan(1));

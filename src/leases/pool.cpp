@@ -13,13 +13,19 @@ struct lease_pool::waiter {
   waiter& operator=(const waiter&) = delete;
   ~waiter() {
     pool.waiting_.erase(place);
-    pool.changed_.notify_all();
+    pool.notify();
   }
 
   lease_pool& pool;
   std::list<waiter*>::iterator place;
   std::optional<error> refusal;
+  os::condition turn{pool.sandbox_.context().executor};
 };
+
+void lease_pool::notify() {
+  changed_.notify_all();
+  if (!waiting_.empty()) waiting_.front()->turn.notify_all();  // It wakes the next as it leaves.
+}
 
 pool_state lease_pool::state() const {
   return {sandbox_.options().pool, waiting_.size(), making_, ready_.size(), returned_.size(), role_, failing_};
@@ -28,10 +34,10 @@ pool_state lease_pool::state() const {
 task<registry::record> lease_pool::acquire() {
   waiter self{*this};
   failing_ = false;
-  changed_.notify_all();
+  notify();
   while (waiting_.front() != &self || ready_.empty() || role_ != role_state::clean) {
     if (self.refusal) throw failure{*self.refusal};
-    co_await changed_.wait();
+    co_await self.turn.wait();
   }
   auto lease = std::move(ready_.front());
   ready_.pop_front();
@@ -52,7 +58,7 @@ task<> lease_pool::keep(registry::record lease) {
 void lease_pool::suspect_role() {
   used_since_reset_ = true;
   if (role_ == role_state::clean) role_ = role_state::dirty;
-  changed_.notify_all();
+  notify();
 }
 
 connection_details lease_pool::connection_to(const registry::record& lease) {
@@ -93,7 +99,7 @@ task<> lease_pool::run_worker() {
       failing_ = true;
       for (auto* each : waiting_) each->refusal = to_error(thrown);
     }
-    changed_.notify_all();
+    notify();
   }
 }
 

@@ -36,6 +36,7 @@ class lease_pool {
   task<> run_worker();
   task<> take_step(admin_session& admin, pool_step step);
   void suspect_role();
+  void notify();
   pool_state state() const;
 
   sandbox& sandbox_;
@@ -48,7 +49,7 @@ class lease_pool {
   role_state role_ = role_state::clean;
   bool used_since_reset_ = false;
   bool failing_ = false;
-  os::condition changed_{sandbox_.context().executor};
+  os::condition changed_{sandbox_.context().executor};  ///< For the workers.
 };
 
 }  // namespace pgsandbox

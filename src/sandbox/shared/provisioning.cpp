@@ -66,19 +66,23 @@ class provisioner {
   }
 
   task<provisioned> run() {
+    std::optional<std::string> verifier;
+    co_await os::both(claim_or_make(), os::store_in(verifier, verifier_for(server_, row_.salt)));
+    co_await open(*verifier);
+    co_return provisioned{row_, made_slot_};
+  }
+
+ private:
+  task<> claim_or_make() {
     const auto fresh = row_;
     bool claimed = false;
     if (!row_.recipe.empty()) claimed = co_await claim_free_slot();
     if (claimed) claimed = co_await try_linking();
-    if (!claimed) {
-      row_ = fresh;
-      co_await make_anew();
-    }
-    co_await open();
-    co_return provisioned{row_, !claimed && !row_.image.empty()};
+    if (claimed) co_return;
+    row_ = fresh;
+    co_await make_anew();
   }
 
- private:
   task<bool> claim_free_slot() {
     const auto slot = registry::first_record(
         co_await admin_.query(pg::sql("{} {} {}", lock_for_work(), quota_.lock, claim_slot(row_, quota_.has_room))));
@@ -95,12 +99,10 @@ class provisioner {
 
   /// In any doubt about a slot, it is thrown away.
   task<bool> try_linking() {
-    const auto thrown = co_await os::attempt(with_verifier(link()));
+    const auto thrown = co_await os::attempt(link_blank(admin_, database_of(row_), row_.role));
     if (thrown) co_await remove(admin_, row_.id);
     co_return thrown == nullptr;
   }
-
-  task<> link() { return create_linked(admin_, database_of(row_), row_.role); }
 
   task<> make_anew() {
     if (!row_.recipe.empty()) {
@@ -112,12 +114,13 @@ class provisioner {
     if (!inserted) throw quota_exceeded(server_.rules, row_.owner);
     row_ = *inserted;
     co_await admin_.query(create_role(server_, row_.role, row_.may_create_databases));
-    co_await with_verifier(copy_source());
+    co_await copy_source();
     if (plan_.source || !plan_.extensions.empty() || !row_.image.empty() || must_give_public_schema(server_))
       co_await initialise();
     if (row_.image.empty()) co_return;
     co_await make_slot(admin_, row_, plan_);
-    co_await link();
+    co_await create_linked(admin_, database_of(row_), row_.role);
+    made_slot_ = true;
   }
 
   task<> copy_source() {
@@ -139,8 +142,8 @@ class provisioner {
     if (plan_.source) {
       co_await blaming_template(take_over_copy(inside, *plan_.source, row_.role),
                                 "its copy could not be given to a new role");
-      const auto schema = co_await inside.query(pg::sql("SELECT FROM pg_namespace WHERE nspname = {}", row_.role));
-      row_.details.holds_role_name = !schema.empty() || !plan_.source->details.role_columns.empty();
+      const bool has_schema = co_await catalog::has_schema_named(inside, row_.role);
+      row_.details.holds_role_name = has_schema || !plan_.source->details.role_columns.empty();
     } else {
       co_await give_public_schema(inside, server_, row_.role);
     }
@@ -149,20 +152,21 @@ class provisioner {
     co_await inside.leave();
   }
 
-  task<> open() {
+  task<> open(std::string verifier) {
     auto statements = open_database(row_.database);
     if (row_.role != wanted_.role)
       statements += pg::sql("ALTER ROLE {} RENAME TO {};", pg::name(row_.role), pg::name(wanted_.role));
     row_.role = wanted_.role;
-    if (plan_.source && !plan_.source->details.traits.empty()) {
+    const bool has_traits = plan_.source && !plan_.source->details.traits.empty();
+    const bool is_impersonal = !row_.image.empty() && needs_personalising(row_);
+    // The row must name the role in the transaction that renames it.
+    if (has_traits || is_impersonal)
       co_await admin_.query(pg::sql("{} {}", std::exchange(statements, pg::raw("")), registry::finish(row_)));
+    if (has_traits) {
       co_await blaming_template(apply_traits(admin_, plan_.source->details.traits, row_),
                                 "its settings could not be given to a copy");
     }
-    if (!row_.image.empty() && needs_personalising(row_)) {
-      co_await admin_.query(pg::sql("{} {}", std::exchange(statements, pg::raw("")), registry::finish(row_)));
-      co_await personalise(admin_, row_, plan_);
-    }
+    if (is_impersonal) co_await personalise(admin_, row_, plan_);
     // By now any crash that came before the copy was made is known.
     if (plan_.source && !plan_.source->details.generation.empty() &&
         plan_.source->details.generation != server_.generation) {
@@ -171,12 +175,8 @@ class provisioner {
     row_.state = wanted_.state;
     row_.source_id.reset();
     co_await admin_.query(pg::sql("{} {} ALTER ROLE {} LOGIN; {} {}", statements, registry::finish(row_),
-                                  pg::name(row_.role), set_password(server_, row_.role, verifier_.value()),
+                                  pg::name(row_.role), set_password(server_, row_.role, verifier),
                                   registry::unlock_work(row_.id)));
-  }
-
-  task<> with_verifier(task<> work) {
-    return os::both(std::move(work), os::store_in(verifier_, verifier_for(server_, row_.salt)));
   }
 
   pg::fragment lock_for_work() {
@@ -189,7 +189,7 @@ class provisioner {
   const record wanted_;
   record row_;  ///< As it is registered, or soon will be.
   const quota quota_{server_.rules, wanted_.owner};
-  std::optional<std::string> verifier_;
+  bool made_slot_ = false;
   bool is_locked_ = false;
 };
 

@@ -8,6 +8,7 @@
 #include "registry/locks.hpp"
 #include "registry/transitions.hpp"
 #include "sandbox/shared/removal.hpp"
+#include "sandbox/shared/slots.hpp"
 #include "sandbox/shared/sweep.hpp"
 
 namespace pgsandbox::shared {
@@ -168,6 +169,8 @@ task<> sandbox::keep_lease(registry::record lease) {
 
 task<> sandbox::maintain(os::event& released) {
   if (!is_new_) co_return;
+  // Its failure costs only time.
+  if (record_ && !record_->image.empty()) co_await os::attempt(prepare_reuse(admin_, *record_));
   if (provider_.other.sweep) co_await provider_.other.sweep();
   co_await sweep_beside(context(), admin_, released);
 }

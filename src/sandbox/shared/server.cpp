@@ -108,13 +108,14 @@ void server::check(const pg::connection& session, std::int64_t real_backend) con
 task<pg::connection> server::connect(pg::fragment first_statements) {
   auto session = co_await open_registry();
   major = session.server_major();
+  // Asking costs a new session a third of a millisecond.
+  const auto is_hosted = is_ours() ? pg::raw("false") : pg::raw(R"(
+      EXISTS (SELECT FROM pg_namespace WHERE nspname = 'public' AND nspowner >= 16384 AND pg_has_role(nspowner, 'USAGE')))");
   // All in one round trip, which gives no row if the registry needs any work.
   const auto handshake = pg::sql(R"({} {}
-      SELECT pg_backend_pid(), current_setting('is_superuser'), current_setting('fsync'), current_user, id,
-             EXISTS (SELECT FROM pg_namespace WHERE nspname = 'public' AND nspowner >= 16384
-                                                    AND pg_has_role(nspowner, 'USAGE'))
+      SELECT pg_backend_pid(), current_setting('is_superuser'), current_setting('fsync'), current_user, id, {}
       FROM pgsandbox.format, pgsandbox.generation WHERE version = {})",
-                                 session_settings(major), first_statements, registry::format_version);
+                                 session_settings(major), first_statements, is_hosted, registry::format_version);
   pg::rows answer;
   try {
     answer = co_await session.query(handshake);

@@ -14,13 +14,17 @@ namespace {
 using namespace std::chrono_literals;
 
 /// One that passed the login check just before the lock-out is not yet listed under its role.
+pg::fragment starting_sessions(const pg::fragment& among) {
+  return pg::sql(R"(
+      SELECT pid FROM pg_lock_status() WHERE locktype = 'virtualxid' AND {}
+      EXCEPT SELECT pid FROM pg_stat_get_activity(NULL) WHERE state IS DISTINCT FROM 'starting';)",
+                 among);
+}
+
 task<> until_starting_sessions_are_listed(admin_session& admin) {
   auto among = pg::raw("true");
   for (;; co_await os::sleep(500us)) {
-    const auto starting = co_await admin.query(pg::sql(R"(
-        SELECT pid FROM pg_lock_status() WHERE locktype = 'virtualxid' AND {}
-        EXCEPT SELECT pid FROM pg_stat_get_activity(NULL) WHERE state IS DISTINCT FROM 'starting')",
-                                                       among));
+    const auto starting = co_await admin.query(starting_sessions(among));
     if (starting.empty()) co_return;
     among = pg::sql("pid = ANY ({})", fmt::format("{{{}}}", fmt::join(pg::first_column(starting), ",")));
   }
@@ -29,14 +33,15 @@ task<> until_starting_sessions_are_listed(admin_session& admin) {
 /// Autovacuum would try to visit a hollow database long before its transaction ids wrap around.
 pg::fragment is_as_it_was_made(const registry::record& sandbox) {
   return pg::sql(R"(
-      SELECT FROM pg_authid r, pg_database hollow
-      WHERE rolname = {} AND datname = {} AND age(datfrozenxid) < 100000000 AND rolinherit AND rolconnlimit = -1
+      SELECT FROM pg_authid r, pg_database
+      WHERE rolname = {0} AND datname = {1} AND age(datfrozenxid) < 100000000 AND rolinherit AND rolconnlimit = -1
         AND NOT (rolsuper OR rolcreaterole OR rolcreatedb OR rolreplication OR rolbypassrls)
-        AND (SELECT 1 FROM pg_shdepend WHERE refclassid = r.tableoid AND refobjid = r.oid AND dbid <> hollow.oid
+        AND (SELECT 1 FROM pg_shdepend WHERE refclassid = r.tableoid AND refobjid = r.oid
+               AND dbid <> ALL (ARRAY(SELECT oid FROM pg_database WHERE datname IN ({1}, {2})))
              UNION ALL SELECT 1 FROM pg_auth_members WHERE r.oid IN (roleid, member, grantor)
              UNION ALL SELECT 1 FROM pg_shdescription WHERE objoid = r.oid
              UNION ALL SELECT 1 FROM pg_stat_get_activity(NULL) WHERE usesysid = r.oid LIMIT 1) IS NULL)",
-                 sandbox.role, hollow_of(sandbox.image));
+                 sandbox.role, hollow_of(sandbox.image), blank_of(sandbox.image));
 }
 
 /// Otherwise it would show the statements of the role's earlier sandboxes.
@@ -94,13 +99,19 @@ task<> personalise(admin_session& admin, const registry::record& sandbox, const 
   auto inside = co_await admin.visit(sandbox.database);
   if (sandbox.details.holds_role_name) {
     const auto old_name = role_at_rest(server_of(admin), sandbox.image);
-    const auto schema = co_await inside.query(pg::sql("SELECT FROM pg_namespace WHERE nspname = {}", old_name));
-    if (!schema.empty())
+    const bool has_schema = co_await catalog::has_schema_named(inside, old_name);
+    if (has_schema)
       co_await inside.query(pg::sql("ALTER SCHEMA {} RENAME TO {}", pg::name(old_name), pg::name(sandbox.role)));
     co_await catalog::rewrite_role_name(inside, plan.source.value().details.role_columns, old_name, sandbox.role);
   }
   co_await forget_statements(inside, sandbox.role);
   co_await inside.leave();
+}
+
+task<> prepare_reuse(admin_session& admin, registry::record sandbox) {
+  co_await make_blank(admin, sandbox.image);
+  // A session's first run of these takes twice as long as its second.
+  co_await admin.query(pg::sql("{} {}", starting_sessions(pg::raw("true")), is_as_it_was_made(sandbox)));
 }
 
 task<bool> can_serve_again(admin_session& admin, const registry::record& object) {

@@ -22,6 +22,9 @@ task<> make_slot(admin_session& admin, registry::record& sandbox, const order& p
 bool needs_personalising(const registry::record& sandbox);
 task<> personalise(admin_session& admin, const registry::record& sandbox, const order& plan);
 
+/// For while the command runs: does what it can of this sandbox's removal, and of the making of the slot's next.
+task<> prepare_reuse(admin_session& admin, registry::record sandbox);
+
 /// Whether an object whose database is gone has a slot in which nothing of this use would remain.
 task<bool> can_serve_again(admin_session& admin, const registry::record& object);
 
