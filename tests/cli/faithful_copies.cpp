@@ -116,6 +116,17 @@ BOOST_AUTO_TEST_CASE(leases_have_their_unlogged_rows_after_a_crash) {
   BOOST_TEST(result["/command/stdout"] == "3\n3\n3\n");
 }
 
+BOOST_AUTO_TEST_CASE(leases_have_their_unlogged_rows_after_a_crash_before_the_first_was_made) {
+  const words pause{"--setup", "touch seeded; until [ -e crashed ]; do sleep 0.02; done"};
+  const auto supervisor =
+      begin(fresh(unlogged_rows) + pause + words{"--pool", "1"}, in_leases({"select count(*) from seeds"}) + " >count");
+  await_file("seeded");
+  kill_one_backend();
+  write("crashed", "");
+  CHECK_EXIT(supervisor->wait(), 0);
+  BOOST_TEST(read(folder / "count") == "3\n");
+}
+
 BOOST_AUTO_TEST_CASE(every_shard_sees_the_rows_that_its_role_owns) {
   const auto setup = fresh(R"(
       create table docs (owner name default current_user, body text);

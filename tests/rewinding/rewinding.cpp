@@ -1,34 +1,6 @@
-#include "support/site.hpp"
+#include "slot_site.hpp"
 
 using namespace test;
-
-namespace {
-
-struct slot_site : fresh_site {
-  slot_site() {
-    write("schema.sql", R"(
-        create table items(id serial primary key, name text); insert into items(name) values ('a'), ('b');
-        create table fixed as select 1 as n; create unlogged table scratch(n int);)");
-    CHECK_EXIT(run(cached, "true"), 0);
-  }
-
-  fs::path images() const { return db.folder() / "data/pgsandbox/images"; }
-
-  /// The names of the files in which a free working copy is not its image.
-  std::string differences() const {
-    return shell(fmt::format("for copy in {}/*/free/*; do [ -e $copy ] || continue; "
-                             "diff -rq $copy/files $copy/../../files; done 2>&1",
-                             images().string()))
-        .out;
-  }
-
-  std::string free_slots() const { return registry("SELECT count(*) FROM pgsandbox.objects WHERE state = 'free'"); }
-  std::string role_oid(const words& options) const { return query(options, "select current_user::regrole::oid"); }
-
-  words cached{"--setup", "psql -Xqf schema.sql", "--template-input", "schema.sql"};
-};
-
-}  // namespace
 
 // ctest: sql
 BOOST_FIXTURE_TEST_SUITE(rewinding, slot_site)
@@ -53,6 +25,20 @@ BOOST_AUTO_TEST_CASE(after_any_abuse_a_copy_is_its_image_and_the_next_user_sees_
   shell(fmt::format("for file in {}/*/free/*/files/{}; do rm $file; done", images().string(), table));
   CHECK_CONTAINS(differences(), table);
   BOOST_TEST(query(cached, "table fixed") == "1");
+}
+
+BOOST_AUTO_TEST_CASE(every_file_of_a_large_schema_is_restored) {
+  write("wide.sql", "select format('create table t%s(n int)', n) from generate_series(1, 700) n \\gexec");
+  const words wide{"--setup", "psql -Xqf wide.sql", "--template-input", "wide.sql"};
+  CHECK_EXIT(run(wide, "true"), 0);
+  write("fill.sql", "select format('insert into t%s values (1)', n) from generate_series(1, 700) n \\gexec");
+  const auto held = hold(wide, "true");
+  db.sql(fmt::format("\\i {}", (folder / "fill.sql").string()), held.database);
+  db.sql("CHECKPOINT");
+  CHECK_EXIT(held.let_go(), 0);
+  BOOST_TEST(free_slots() == "1");
+  BOOST_TEST(differences() == "");
+  BOOST_TEST(query(wide, "select count(*) from (table t1 union all table t700) both_ends") == "0");
 }
 
 BOOST_AUTO_TEST_CASE(a_role_serves_again_under_a_new_name_and_password) {

@@ -177,6 +177,7 @@ std::string server_site::leftovers() const {
       SELECT kind || ' ' || database FROM pgsandbox.objects WHERE kind IN ('sandbox', 'lease') OR state = 'sealed'
       UNION ALL SELECT datname FROM pg_database
       WHERE datname ~ 'pgsandbox_' AND datname !~ 'registry' AND datname NOT IN (SELECT database FROM pgsandbox.objects)
+        AND datname NOT IN (SELECT '_pgsandbox_blank_' || left(replace(image, '-', ''), 12) FROM pgsandbox.objects)
       UNION ALL SELECT rolname FROM pg_roles
       WHERE rolname ~ '_role_[0-9a-f]{12}$' AND rolname NOT IN (SELECT role FROM pgsandbox.objects))");
 }

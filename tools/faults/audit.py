@@ -24,7 +24,8 @@ def catalog_claims(server: SharedServer) -> Claims:
         "every database has a row": f"""
             SELECT datname FROM pg_database
             WHERE datname NOT IN ('postgres', 'template0', 'template1', '{registry_of(server.admin)}')
-            EXCEPT SELECT database FROM pgsandbox.objects""",
+            EXCEPT SELECT database FROM pgsandbox.objects
+            EXCEPT SELECT replace(database, 'hollow', 'blank') FROM pgsandbox.objects WHERE state = 'free'""",
         "every role has a row": f"""
             SELECT rolname FROM pg_roles WHERE rolname !~ '^pg_' AND rolname NOT IN ('postgres', '{server.admin}')
             EXCEPT SELECT role FROM pgsandbox.objects""",

@@ -101,13 +101,18 @@ task<sweep_report> sweep(admin_session& admin, const os::event* released) {
     // What killed runs left goes first, and is never put off.
     if (released != nullptr && released->is_set() && tried >= least_removals && !goes_with_its_run(object)) break;
     const bool is_sandbox = object.kind == registry::kind::sandbox;
+    const auto note_failure = [&](const std::exception& problem) {
+      report.failures.push_back({object.id, fmt::format("could not remove {}. {}", object.database, problem.what())});
+    };
     try {
       const bool removed = co_await reclaim(sweeper, object);
       if (!removed) continue;
       if (is_sandbox) report.deleted.push_back(object.id);
     } catch (const pg::error& problem) {
       if (problem.is_connection_failure()) throw;
-      report.failures.push_back({object.id, fmt::format("could not remove {}. {}", object.database, problem.what())});
+      note_failure(problem);
+    } catch (const std::system_error& problem) {
+      note_failure(problem);
     }
     if (is_sandbox) report.selected.push_back(object.id);
     ++tried;
