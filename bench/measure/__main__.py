@@ -20,6 +20,7 @@ from measure.figure import Figure
 # Modules of measure.sections. Those of one group share their servers and templates, which take long to make.
 GROUPS = (
     ("runs", "templates", "profile", "leases", "servers", "library", "stream"),
+    ("packaged",),
     ("seed",),
     ("project", "partitions", "inspection"),
     ("commands",),

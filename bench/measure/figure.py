@@ -14,7 +14,7 @@ class Figure:
     least_ratio: float | None = None
     within: float | None = None  # of the peer, either way
     under: float | None = None
-    command: float = 0  # The part of both figures that the command takes by itself.
+    command: float = 0  # The same figure for the command by itself.
     headline: str = ""  # Its name in the opening table and the chart, if it belongs there.
     column: str = ""  # Figures that have one are shown as a grid, with a row for each name.
 
@@ -30,13 +30,17 @@ class Figure:
     @property
     def cost_ratio(self) -> float | None:
         """Less the command's own time. This is what a target judges."""
-        return self._ratio_less(self.command)
+        return self._ratio_less(self._cost(self.command))
+
+    def _cost(self, value: float) -> float:
+        return 1 / value if self.is_rate and value else value
 
     def _ratio_less(self, part: float) -> float | None:
         """Noise can make a cost negative, and then there is none."""
-        if self.theirs is None or min(self.ours, self.theirs) <= part:
+        if self.theirs is None:
             return None
-        return self.ours / self.theirs if self.is_rate else (self.theirs - part) / (self.ours - part)
+        ours, theirs = self._cost(self.ours) - part, self._cost(self.theirs) - part
+        return theirs / ours if min(ours, theirs) > 0 else None
 
     @property
     def target(self) -> str:

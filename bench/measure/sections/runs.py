@@ -23,8 +23,8 @@ def measure(arena: Arena) -> Iterator[Figure]:
     yield Figure(f"Each of {runs} runs, back to back", "ms", ours, THE_SCRIPT, theirs, least_ratio=3, command=own)
 
     runs, at_once = arena.size((2 * CROWD, CROWD), (4, 4))
-    crowds = [job.repeated(runs, at_once) for job in jobs[:2]]
+    crowds = [job.repeated(runs, at_once) for job in jobs]
     first = crowds[0]()  # It makes a slot for each run that finds none free.
-    ours, theirs = (runs * 1000 / wall for wall in arena.compare(crowds, rounds=3, warm_up=False))
-    yield Figure(f"{at_once} runs at once", "runs/s", ours, THE_SCRIPT, theirs, least_ratio=2.5)
+    ours, theirs, own = (runs * 1000 / wall for wall in arena.compare(crowds, rounds=3, warm_up=False))
+    yield Figure(f"{at_once} runs at once", "runs/s", ours, THE_SCRIPT, theirs, least_ratio=2.5, command=own)
     yield Figure(f"{at_once} runs at once, the first time", "runs/s", runs * 1000 / first, THE_SCRIPT, theirs)

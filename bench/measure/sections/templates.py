@@ -2,6 +2,7 @@
 
 import statistics
 from collections.abc import Iterator
+from dataclasses import replace
 
 from measure import schemas
 from measure.arena import Arena
@@ -10,6 +11,11 @@ from measure.schemas import Schema
 
 COPYING = "the script, copying a template"
 MIGRATING = "the script, migrating"
+
+
+def measure_hit(arena: Arena, schema: Schema, target: float | None) -> Figure:
+    hit, copying, own = arena.compare([schema.hitting(), schema.script(), schema.standing()], rounds=15)
+    return Figure(f"{schema.name}: a later hit", "ms", hit, COPYING, copying, least_ratio=target, command=own)
 
 
 def measure_schema(arena: Arena, schema: Schema, rounds: int, target: float | None) -> Iterator[Figure]:
@@ -21,15 +27,13 @@ def measure_schema(arena: Arena, schema: Schema, rounds: int, target: float | No
         return built
 
     built, fresh = arena.compare([build, arena.script(schema.child, setup=schema.setup)], rounds, warm_up=False)
-    hit, copying, own = arena.compare([schema.hitting(), schema.script(), schema.standing()], rounds=15)
+    hit = measure_hit(arena, schema, target)
 
     yield Figure(f"{schema.name}: the run that builds", "ms", built, MIGRATING, fresh)
     yield Figure(f"{schema.name}: the first hit", "ms", statistics.median(first_hits), MIGRATING, fresh)
-    name, headline = f"{schema.name}: a later hit", f"A run on {schema.name}, cached"
-    yield Figure(name, "ms", hit, MIGRATING, fresh, headline="" if target else headline)
-    yield Figure(
-        name, "ms", hit, COPYING, copying, least_ratio=target, command=own, headline=headline if target else ""
-    )
+    headline = f"A run on {schema.name}, cached"
+    yield Figure(hit.name, "ms", hit.ours, MIGRATING, fresh, headline="" if target else headline)
+    yield replace(hit, headline=headline if target else "")
 
 
 def measure(arena: Arena) -> Iterator[Figure]:
