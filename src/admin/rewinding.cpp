@@ -38,7 +38,7 @@ std::optional<fs::path> find_link(const server& target, const std::string& copy)
   return std::nullopt;
 }
 
-task<> link(admin_session& admin, const linked_database& wanted, task<> creation) {
+task<> create_and_link(admin_session& admin, const linked_database& wanted, task<> creation) {
   const auto& target = admin.server();
   co_await os::both(std::move(creation), on_files(cluster::claim_slot, image_folder(target, wanted.image),
                                                   target.data_folder / copy_below_data(wanted.copy)));
@@ -48,9 +48,12 @@ task<> link(admin_session& admin, const linked_database& wanted, task<> creation
 }
 
 task<> rename_blank_or_create(admin_session& admin, const linked_database& wanted, std::string owner) {
-  const auto refused =
-      co_await admin.try_query(pg::sql("ALTER DATABASE {0} RENAME TO {1}; ALTER DATABASE {1} OWNER TO {2}",
-                                       pg::name(blank_of(wanted.image)), pg::name(wanted.name), pg::name(owner)));
+  // Any role can lock a blank, by altering its own settings for it. Leases will need the hollow database.
+  const auto refused = co_await admin.try_query(pg::sql(R"(
+      SET LOCAL lock_timeout = '100 ms'; SELECT has_database_privilege({3}, 'CONNECT');
+      ALTER DATABASE {0} RENAME TO {1}; ALTER DATABASE {1} OWNER TO {2})",
+                                                        pg::name(blank_of(wanted.image)), pg::name(wanted.name),
+                                                        pg::name(owner), hollow_of(wanted.image)));
   if (refused) co_await create_database(admin, wanted.name, std::move(owner), hollow_of(wanted.image));
 }
 
@@ -67,22 +70,23 @@ task<> copy_to_image(admin_session& admin, std::string database, std::string ima
 }
 
 task<> drop_image(admin_session& admin, std::string image) {
-  // In this order, so that nobody makes another blank.
+  // This waits for a blank that is being copied from it, and then nobody can make another.
   co_await drop_database(admin, hollow_of(image));
   co_await drop_database(admin, blank_of(image));
   co_await on_files(cluster::remove_image, image_folder(admin.server(), image));
 }
 
 task<> create_linked(admin_session& admin, linked_database wanted, std::string owner) {
-  co_await link(admin, wanted, create_database(admin, wanted.name, std::move(owner), hollow_of(wanted.image)));
+  co_await create_and_link(admin, wanted,
+                           create_database(admin, wanted.name, std::move(owner), hollow_of(wanted.image)));
 }
 
 task<> make_blank(admin_session& admin, std::string image) {
   return create_database(admin, blank_of(image), "", hollow_of(image));
 }
 
-task<> link_blank(admin_session& admin, linked_database wanted, std::string owner) {
-  co_await link(admin, wanted, rename_blank_or_create(admin, wanted, std::move(owner)));
+task<> create_linked_from_blank(admin_session& admin, linked_database wanted, std::string owner) {
+  co_await create_and_link(admin, wanted, rename_blank_or_create(admin, wanted, std::move(owner)));
 }
 
 task<removal> drop_linked(admin_session& admin, linked_database linked) {

@@ -34,8 +34,8 @@ task<> create_linked(admin_session& admin, linked_database wanted, std::string o
 /// image may have one *blank*: a copy of its hollow database, made while nobody waits. It goes with the image.
 task<> make_blank(admin_session& admin, std::string image);
 
-/// As `create_linked`, but it renames the blank if there is one.
-task<> link_blank(admin_session& admin, linked_database wanted, std::string owner);
+/// As `create_linked`, but it renames the blank if it can.
+task<> create_linked_from_blank(admin_session& admin, linked_database wanted, std::string owner);
 
 /// Drops it under whatever name it has by now. Its rows are still in its working copy.
 task<removal> drop_linked(admin_session& admin, linked_database linked);

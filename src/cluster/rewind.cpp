@@ -103,9 +103,8 @@ std::vector<stamp*> find_changed(const descriptor& folder, std::span<stamp* cons
   constexpr std::size_t worth_a_thread = 600;
   if (files.size() < worth_a_thread) return changed_among(folder, files);
   // With a descriptor of its own, or the two would contend for its reference count.
-  auto latter = std::async([own = open_folder_at(folder.get(), "."), half = files.subspan(files.size() / 2)] {
-    return changed_among(own, half);
-  });
+  auto latter =
+      std::async([&] { return changed_among(open_folder_at(folder.get(), "."), files.subspan(files.size() / 2)); });
   auto changed = changed_among(folder, files.first(files.size() / 2));
   std::ranges::copy(latter.get(), std::back_inserter(changed));
   return changed;

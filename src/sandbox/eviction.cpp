@@ -11,11 +11,8 @@ eviction_plan choose_evictions(const std::vector<registry::record>& cache, doubl
   const auto must_stay = [&](const registry::record& each) {
     return each.in_use || (newest != cache.end() && &each == &*newest);
   };
-  const auto megabytes = [](const registry::record& each) {
-    return static_cast<double>(each.details.size_bytes) / 1e6;
-  };
   eviction_plan plan;
-  for (const auto& each : cache) plan.megabytes_left += must_stay(each) ? megabytes(each) : 0;
+  for (const auto& each : cache) plan.megabytes_left += must_stay(each) ? megabytes_of(each) : 0;
 
   std::map<std::pair<std::string, std::vector<std::string>>, std::size_t> counts;
   bool is_full = false;
@@ -23,11 +20,11 @@ eviction_plan choose_evictions(const std::vector<registry::record>& cache, doubl
     const bool too_many =
         is_template(each) && ++counts[{each.details.folder, each.details.setup}] > templates_per_setup;
     if (must_stay(each)) continue;
-    is_full = is_full || (!too_many && plan.megabytes_left + megabytes(each) > max_megabytes);
+    is_full = is_full || (!too_many && plan.megabytes_left + megabytes_of(each) > max_megabytes);
     if (too_many || is_full || std::ranges::count(plan.evicted, each.source_id) > 0) {
       plan.evicted.push_back(each.id);
     } else {
-      plan.megabytes_left += megabytes(each);
+      plan.megabytes_left += megabytes_of(each);
     }
   }
   return plan;

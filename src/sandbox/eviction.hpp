@@ -6,6 +6,10 @@ namespace pgsandbox {
 
 inline constexpr std::size_t templates_per_setup = 8;
 
+inline double megabytes_of(const registry::record& object) {
+  return static_cast<double>(object.details.size_bytes) / 1e6;
+}
+
 struct eviction_plan {
   std::vector<std::string> evicted;  ///< Ids.
   double megabytes_left = 0;

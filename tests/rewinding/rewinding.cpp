@@ -132,15 +132,4 @@ BOOST_AUTO_TEST_CASE(a_slot_that_lost_its_files_is_thrown_away) {
   BOOST_TEST(role_oid(cached) != oid);
 }
 
-BOOST_AUTO_TEST_CASE(free_slots_count_toward_the_bound_of_the_cache) {
-  // A slot takes twice what its template does.
-  const auto bytes = std::stod(ask({"list-templates"})["/result/templates/0/sizeBytes"]);
-  env["PGSANDBOX_MAX_CACHE_MEGABYTES"] = std::to_string(6e-6 * bytes);
-  std::vector<held_run> crowd;
-  while (crowd.size() < 4) crowd.push_back(hold(cached));
-  for (const auto& each : crowd) CHECK_EXIT(each.let_go(), 0);
-  CHECK_EXIT(run(cached, "true"), 0);
-  BOOST_TEST(free_slots() == "2");
-}
-
 BOOST_AUTO_TEST_SUITE_END()

@@ -13,6 +13,14 @@ struct upkeep_site : slot_site {
   std::string of_blanks(const std::string& column) const {
     return db.sql(fmt::format("SELECT {} FROM pg_database WHERE datname ~ '^_pgsandbox_blank_'", column));
   }
+
+  /// A slot takes twice what its template does.
+  void make_room_for(double slots) {
+    const auto bytes = std::stod(ask({"list-templates"})["/result/templates/0/sizeBytes"]);
+    env["PGSANDBOX_MAX_CACHE_MEGABYTES"] = std::to_string((2 * slots + 2) * bytes / 1e6);
+  }
+
+  std::ptrdiff_t count_images() const { return std::distance(fs::directory_iterator{images()}, {}); }
 };
 
 }  // namespace
@@ -49,10 +57,57 @@ BOOST_AUTO_TEST_CASE(a_slot_serves_without_its_blank_and_takes_it_along_when_it_
   BOOST_TEST(leftovers() == "");
 }
 
+BOOST_AUTO_TEST_CASE(a_lock_on_a_blank_does_not_hold_up_a_run) {
+  const auto oid = role_oid(cached);
+  const auto holder =
+      start(db.psql("postgres") +
+            words{"-c", "BEGIN", "-c",
+                  fmt::format("ALTER ROLE postgres IN DATABASE {} SET work_mem = 99", of_blanks("datname")), "-c",
+                  "SELECT 'locked'", "-c", "SELECT pg_sleep(100)"});
+  holder->expect("locked");
+  BOOST_TEST(role_oid(cached) == oid);
+}
+
+BOOST_AUTO_TEST_CASE(a_slot_that_lost_its_hollow_database_is_thrown_away) {
+  const auto oid = role_oid(cached);
+  db.sql("DROP DATABASE " + registry("SELECT database FROM pgsandbox.objects WHERE state = 'free'"));
+  CHECK_EXIT(run(cached + words{"--pool", "1"}, python("assert sql('table fixed', lease()[1]['url']) == 1")), 0);
+  BOOST_TEST(role_oid(cached) != oid);
+  BOOST_TEST(leftovers() == "");
+}
+
 BOOST_AUTO_TEST_CASE(a_blank_survives_a_crash_of_the_server) {
   const auto oid = role_oid(cached);
   db.crash();
   BOOST_TEST(query(cached, "select current_user::regrole::oid, count(*) from items") == oid + "|2");
+}
+
+BOOST_AUTO_TEST_CASE(a_crowd_leaves_the_cache_within_its_bound) {
+  make_room_for(2);
+  // The second time, those who made no slot end last.
+  for (int round = 0; round < 2; ++round) {
+    std::vector<held_run> crowd;
+    while (crowd.size() < 4) crowd.push_back(hold(cached));
+    for (; !crowd.empty(); crowd.pop_back()) CHECK_EXIT(crowd.back().let_go(), 0);
+    BOOST_TEST(free_slots() == "2");
+    BOOST_TEST(count_images() == 2);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_hit_applies_a_lowered_bound) {
+  const std::array crowd{hold(cached), hold(cached), hold(cached)};
+  for (const auto& each : crowd) CHECK_EXIT(each.let_go(), 0);
+  BOOST_TEST(count_images() == 3);
+  make_room_for(1);
+  CHECK_EXIT(run(cached, "true"), 0);
+  BOOST_TEST(count_images() == 1);
+}
+
+BOOST_AUTO_TEST_CASE(a_deleted_sandbox_does_not_take_the_cache_over_its_bound) {
+  make_room_for(1);
+  const std::array retained{create(cached), create(cached), create(cached)};
+  for (const auto& name : retained) CHECK_EXIT(ask({"delete-database", name}), 0);
+  BOOST_TEST(count_images() == 1);
 }
 
 BOOST_AUTO_TEST_CASE(a_cache_that_cannot_be_trimmed_does_not_fail_the_cleanup) {

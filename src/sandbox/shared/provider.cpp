@@ -111,25 +111,45 @@ task<> provider::retire_template(record published) {
   co_await reclaim(sweeper, published);
 }
 
-task<> provider::evict() {
+task<std::vector<record>> provider::evict() {
   const auto home = co_await home_of(registry::kind::cached);
-  auto cache = all_records(co_await admin_.query(
-      select_where(pg::sql("kind = 'cached' AND state = 'published' AND home = {} OR state = 'free' "
-                           "ORDER BY used_at DESC",
-                           home))));
+  auto cache = all_records(co_await admin_.query(select_where(pg::sql(R"(
+      kind = 'cached' AND state = 'published' AND home = {} OR state = 'free' OR kind = 'sandbox' AND image <> ''
+      ORDER BY used_at DESC)",
+                                                                      home))));
   co_await mark_in_use(cache);
+  double lent_megabytes = 0;
   for (auto& each : cache) {
-    if (!each.image.empty())
-      each.details.size_bytes *= static_cast<std::int64_t>(1 + count_free_copies(server_, each.image));
+    if (each.image.empty()) continue;
+    const bool is_lent = each.kind == registry::kind::sandbox;
+    each.details.size_bytes *= static_cast<std::int64_t>((is_lent ? 2 : 1) + count_free_copies(server_, each.image));
+    if (is_lent && each.in_use) lent_megabytes += megabytes_of(each);
   }
+  std::erase_if(cache, [](const record& each) { return each.kind == registry::kind::sandbox; });
+
   double elsewhere = other.cache_megabytes();
   if (server_.cluster) {
     fs::remove(server_.cluster->folder() / cache_size_file);
     elsewhere += cache_megabytes(*context_.settings);
   }
   const auto plan = choose_evictions(cache, rules().max_cache_megabytes - elsewhere);
-  for (const auto& id : plan.evicted) co_await admin_.query(registry::retire(pg::sql("id = {}", id)));
-  if (server_.cluster) std::ofstream{server_.cluster->folder() / cache_size_file} << plan.megabytes_left;
+  // With the slots that runs will bring back, so that each of those sees whether it must trim.
+  if (server_.cluster)
+    std::ofstream{server_.cluster->folder() / cache_size_file} << plan.megabytes_left + lent_megabytes;
+
+  std::erase_if(cache, [&](const record& each) { return std::ranges::count(plan.evicted, each.id) == 0; });
+  for (const auto& each : cache) co_await admin_.query(registry::retire(pg::sql("id = {}", each.id)));
+  co_return cache;
+}
+
+bool provider::cache_looks_too_large() const {
+  return cache_megabytes(*context_.settings) > rules().max_cache_megabytes;
+}
+
+task<> provider::trim_cache() {
+  const auto evicted = co_await evict();
+  admin_session sweeper{context_.executor, server_};
+  for (const auto& each : evicted) co_await reclaim(sweeper, each);
 }
 
 task<std::int64_t> provider::builder_lock(template_name wanted) {

@@ -28,10 +28,16 @@ class provider : public pgsandbox::provider {
   /// In one step, retires any template of that name and puts this one in its place. Then it evicts.
   task<registry::record> publish_template(registry::record sealed);
 
-  /// Retires templates and free slots until the cache is within its bounds.
-  task<> evict();
+  /// By the sizes that were last recorded, which asks no server.
+  bool cache_looks_too_large() const;
+
+  /// Evicts, and removes what it evicted.
+  task<> trim_cache();
 
  private:
+  /// Retires templates and free slots until the cache is within its bounds, and returns them.
+  task<std::vector<registry::record>> evict();
+
   task<std::string> home_of(registry::kind kind);
   task<pg::fragment> is_published_as(template_name wanted);
   task<std::int64_t> builder_lock(template_name wanted);

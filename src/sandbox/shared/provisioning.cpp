@@ -99,7 +99,7 @@ class provisioner {
 
   /// In any doubt about a slot, it is thrown away.
   task<bool> try_linking() {
-    const auto thrown = co_await os::attempt(link_blank(admin_, database_of(row_), row_.role));
+    const auto thrown = co_await os::attempt(create_linked_from_blank(admin_, database_of(row_), row_.role));
     if (thrown) co_await remove(admin_, row_.id);
     co_return thrown == nullptr;
   }
@@ -158,15 +158,15 @@ class provisioner {
       statements += pg::sql("ALTER ROLE {} RENAME TO {};", pg::name(row_.role), pg::name(wanted_.role));
     row_.role = wanted_.role;
     const bool has_traits = plan_.source && !plan_.source->details.traits.empty();
-    const bool is_impersonal = !row_.image.empty() && needs_personalising(row_);
+    const bool must_personalise = !row_.image.empty() && needs_personalising(row_);
     // The row must name the role in the transaction that renames it.
-    if (has_traits || is_impersonal)
+    if (has_traits || must_personalise)
       co_await admin_.query(pg::sql("{} {}", std::exchange(statements, pg::raw("")), registry::finish(row_)));
     if (has_traits) {
       co_await blaming_template(apply_traits(admin_, plan_.source->details.traits, row_),
                                 "its settings could not be given to a copy");
     }
-    if (is_impersonal) co_await personalise(admin_, row_, plan_);
+    if (must_personalise) co_await personalise(admin_, row_, plan_);
     // By now any crash that came before the copy was made is known.
     if (plan_.source && !plan_.source->details.generation.empty() &&
         plan_.source->details.generation != server_.generation) {

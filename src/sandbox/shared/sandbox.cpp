@@ -119,8 +119,9 @@ task<removal> sandbox::destroy(registry::record object) {
   std::optional<removal> outcome;
   co_await remove_patiently(admin_, object.id, outcome);
   // Its slot stays, and with it the working copies of its leases.
-  if (!object.image.empty() && (has_made_slot_ || options().pool > 0)) {
-    const auto thrown = co_await os::attempt(os::limited(provider_.evict(), os::sleep(std::chrono::seconds(30))));
+  const bool adds_to_cache = !is_new_ || has_made_slot_ || options().pool > 0;
+  if (!object.image.empty() && (adds_to_cache || provider_.cache_looks_too_large())) {
+    const auto thrown = co_await os::attempt(os::limited(provider_.trim_cache(), os::sleep(std::chrono::seconds(30))));
     if (thrown) context().inform("could not trim the cache. " + to_error(thrown).message);
   }
   co_return outcome.value();
@@ -169,7 +170,7 @@ task<> sandbox::keep_lease(registry::record lease) {
 
 task<> sandbox::maintain(os::event& released) {
   if (!is_new_) co_return;
-  // Its failure costs only time.
+  // If this fails, later steps only take longer.
   if (record_ && !record_->image.empty()) co_await os::attempt(prepare_reuse(admin_, *record_));
   if (provider_.other.sweep) co_await provider_.other.sweep();
   co_await sweep_beside(context(), admin_, released);

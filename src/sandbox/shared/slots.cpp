@@ -13,7 +13,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// One that passed the login check just before the lock-out is not yet listed under its role.
 pg::fragment starting_sessions(const pg::fragment& among) {
   return pg::sql(R"(
       SELECT pid FROM pg_lock_status() WHERE locktype = 'virtualxid' AND {}
@@ -21,6 +20,7 @@ pg::fragment starting_sessions(const pg::fragment& among) {
                  among);
 }
 
+/// A session that passed the login check just before the lock-out is not yet listed under its role.
 task<> until_starting_sessions_are_listed(admin_session& admin) {
   auto among = pg::raw("true");
   for (;; co_await os::sleep(500us)) {
@@ -30,11 +30,13 @@ task<> until_starting_sessions_are_listed(admin_session& admin) {
   }
 }
 
-/// Autovacuum would try to visit a hollow database long before its transaction ids wrap around.
+/// Gives a row if the role has nothing outside its image, and the hollow database is young. Autovacuum would try to
+/// visit that long before its transaction ids wrap around.
 pg::fragment is_as_it_was_made(const registry::record& sandbox) {
   return pg::sql(R"(
-      SELECT FROM pg_authid r, pg_database
-      WHERE rolname = {0} AND datname = {1} AND age(datfrozenxid) < 100000000 AND rolinherit AND rolconnlimit = -1
+      SELECT FROM pg_authid r, pg_database hollow
+      WHERE rolname = {0} AND hollow.datname = {1} AND age(hollow.datfrozenxid) < 100000000
+        AND rolinherit AND rolconnlimit = -1
         AND NOT (rolsuper OR rolcreaterole OR rolcreatedb OR rolreplication OR rolbypassrls)
         AND (SELECT 1 FROM pg_shdepend WHERE refclassid = r.tableoid AND refobjid = r.oid
                AND dbid <> ALL (ARRAY(SELECT oid FROM pg_database WHERE datname IN ({1}, {2})))
@@ -109,9 +111,9 @@ task<> personalise(admin_session& admin, const registry::record& sandbox, const 
 }
 
 task<> prepare_reuse(admin_session& admin, registry::record sandbox) {
-  co_await make_blank(admin, sandbox.image);
   // A session's first run of these takes twice as long as its second.
   co_await admin.query(pg::sql("{} {}", starting_sessions(pg::raw("true")), is_as_it_was_made(sandbox)));
+  co_await make_blank(admin, sandbox.image);
 }
 
 task<bool> can_serve_again(admin_session& admin, const registry::record& object) {

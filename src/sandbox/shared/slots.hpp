@@ -22,7 +22,7 @@ task<> make_slot(admin_session& admin, registry::record& sandbox, const order& p
 bool needs_personalising(const registry::record& sandbox);
 task<> personalise(admin_session& admin, const registry::record& sandbox, const order& plan);
 
-/// For while the command runs: does what it can of this sandbox's removal, and of the making of the slot's next.
+/// For while the command runs: warms this session for the checks at removal, and makes the slot's blank.
 task<> prepare_reuse(admin_session& admin, registry::record sandbox);
 
 /// Whether an object whose database is gone has a slot in which nothing of this use would remain.
