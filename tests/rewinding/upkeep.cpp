@@ -71,7 +71,8 @@ BOOST_AUTO_TEST_CASE(a_lock_on_a_blank_does_not_hold_up_a_run) {
 BOOST_AUTO_TEST_CASE(a_slot_that_lost_its_hollow_database_is_thrown_away) {
   const auto oid = role_oid(cached);
   db.sql("DROP DATABASE " + registry("SELECT database FROM pgsandbox.objects WHERE state = 'free'"));
-  CHECK_EXIT(run(cached + words{"--pool", "1"}, python("assert sql('table fixed', lease()[1]['url']) == 1")), 0);
+  const auto script = python("link, answer = lease()\nassert sql('table fixed', answer['url']) == 1");
+  CHECK_EXIT(run(cached + words{"--pool", "1"}, script), 0);
   BOOST_TEST(role_oid(cached) != oid);
   BOOST_TEST(leftovers() == "");
 }
