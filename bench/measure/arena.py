@@ -19,7 +19,7 @@ from measure.timing import Job, Trial, medians
 SCRIPT = Path(__file__).resolve().parents[1] / "script.sh"
 THE_SCRIPT = "the script"
 TESTER = "tester"  # An ordinary role on the peers' cluster.
-SECONDS_FOR_A_COMPARISON = 4
+SECONDS_FOR_A_COMPARISON = 10
 Size = TypeVar("Size")
 
 

@@ -114,7 +114,7 @@ def measure_configured(arena: Arena, schema: Schema) -> Figure:
         open_pool(product, arena.theirs, schema.uncached) as pool,
         copying(arena, schema) as peer,
     ):
-        ours, theirs = arena.compare([leasing(arena, pool, schema), peer], rounds=5, warm_up=False)
+        ours, theirs = arena.compare([leasing(arena, pool, schema), peer], rounds=9, warm_up=False)
     return Figure(
         f"{schema.name}, on a configured server: sustained", "tests/s", ours, COPYING, theirs, least_ratio=1.5
     )

@@ -22,7 +22,7 @@ PHASES = {
     "Arguments, and finding the cluster": r"{run} epoll_create1",
     "The admin's connection": r"{run} connect.*PGSQL",
     "Locks, the template's key, and claiming a slot": r'{run} sendto\(\d+, "Q',
-    "Renaming the blank, and beside it checking the slot": r"{run} sendto.*ALTER DATABASE",
+    "Renaming the blank, and beside it checking the slot": r"{run} sendto.*SET LOCAL lock_timeout",
     "Opening the database": r"{run} sendto",
     "Starting the watchdog and the command, which strace slows most": r"{run} sendto.*numbackends",
     "The command, and beside it the next blank": r"{command} execve",

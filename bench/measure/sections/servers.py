@@ -21,7 +21,7 @@ VIRTUALENV = "`pg_virtualenv -t`"
 
 
 def measure_hit(arena: Arena, schema: Schema, target: float) -> Figure:
-    ours, theirs, own = arena.compare([schema.hitting(PRIVATE), schema.script(), schema.standing()], rounds=15)
+    ours, theirs, own = arena.compare([schema.hitting(PRIVATE), schema.script(), schema.standing()], rounds=31)
     return Figure(f"A private server, {schema.name}", "ms", ours, COPYING, theirs, least_ratio=target, command=own)
 
 

@@ -14,7 +14,7 @@ MIGRATING = "the script, migrating"
 
 
 def measure_hit(arena: Arena, schema: Schema, target: float | None) -> Figure:
-    hit, copying, own = arena.compare([schema.hitting(), schema.script(), schema.standing()], rounds=15)
+    hit, copying, own = arena.compare([schema.hitting(), schema.script(), schema.standing()], rounds=31)
     return Figure(f"{schema.name}: a later hit", "ms", hit, COPYING, copying, least_ratio=target, command=own)
 
 
