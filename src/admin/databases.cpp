@@ -59,6 +59,11 @@ task<removal> drop_database(admin_session& admin, std::string database) {
   }
 }
 
+task<std::int64_t> size_of_database(admin_session& admin, std::string database) {
+  const auto size = co_await admin.query(pg::sql("SELECT pg_database_size({}::name)", database));
+  co_return size.at(0).number(0);
+}
+
 task<std::vector<std::string>> databases_owned_by(admin_session& admin, std::string role) {
   co_return pg::first_column(co_await admin.query(
       pg::sql("SELECT datname FROM pg_database WHERE datdba = to_regrole(quote_ident({}))", role)));

@@ -28,6 +28,8 @@ enum class removal { dropped, already_absent };
 
 task<removal> drop_database(admin_session& admin, std::string database);
 
+task<std::int64_t> size_of_database(admin_session& admin, std::string database);
+
 task<std::vector<std::string>> databases_owned_by(admin_session& admin, std::string role);
 
 }  // namespace pgsandbox

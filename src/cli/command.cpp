@@ -69,9 +69,8 @@ extra_command::extra_command(command (*define)()) { extra_commands().push_back(d
 std::vector<command> all_commands() {
   std::vector<command> all;
   for (const auto* each : operations::all()) {
-    if (each == &operations::delete_database) all.push_back(delete_one_or_many());
-    if (each != &operations::delete_database && each != &operations::delete_databases)
-      all.push_back(from_operation(*each));
+    if (each == &operations::delete_databases) continue;
+    all.push_back(each == &operations::delete_database ? delete_one_or_many() : from_operation(*each));
   }
   for (const auto define : extra_commands()) all.push_back(define());
   std::ranges::sort(all.end() - std::ssize(extra_commands()), all.end(), {}, &command::name);

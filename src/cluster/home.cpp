@@ -68,10 +68,9 @@ task<secret> home_secret(const config& settings) {
 
 std::vector<int> majors_in(const config& settings) {
   std::set<int> majors;
-  std::error_code missing;
   for (const auto* section : {"clusters", "private"}) {
-    for (const auto& entry : fs::directory_iterator{settings.home / section, missing}) {
-      if (const auto major = parse_major(entry.path().filename().string())) majors.insert(*major);
+    for (const auto& folder : os::entries_of(settings.home / section)) {
+      if (const auto major = parse_major(folder.filename().string())) majors.insert(*major);
     }
   }
   return {majors.begin(), majors.end()};

@@ -132,11 +132,8 @@ pg::fragment grants_to_every_role(int major) {
 }
 
 std::vector<fs::path> socket_files(const fs::path& data) {
-  std::vector<fs::path> files;
-  std::error_code missing;
-  for (const auto& entry : fs::directory_iterator{data, missing}) {
-    if (entry.path().filename().string().starts_with(".s.PGSQL.")) files.push_back(entry.path());
-  }
+  auto files = os::entries_of(data);
+  std::erase_if(files, [](const fs::path& each) { return !each.filename().string().starts_with(".s.PGSQL."); });
   return files;
 }
 

@@ -175,14 +175,13 @@ task<bool> delete_named(context& context, provider& provider, std::string name) 
 
 task<std::vector<record>> all_templates(context& context, provider& provider) {
   auto templates = co_await provider.list_templates();
-  std::error_code missing;
-  for (const auto& entry : fs::directory_iterator{profile_folder(*context.settings, provider.rules()), missing}) {
+  for (const auto& folder : os::entries_of(profile_folder(*context.settings, provider.rules()))) {
     record only_saved;
     only_saved.kind = registry::kind::named;
-    only_saved.template_name = entry.path().filename();
+    only_saved.template_name = folder.filename();
     if (std::ranges::count(templates, only_saved.template_name, &record::template_name) > 0) continue;
     try {
-      const auto saved = read_manifest(entry.path());
+      const auto saved = read_manifest(folder);
       if (!saved) continue;
       only_saved.details = described_by({.digest = saved->digest, .size_bytes = saved->size_bytes}, *saved);
       templates.push_back(std::move(only_saved));

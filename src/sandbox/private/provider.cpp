@@ -268,7 +268,7 @@ std::size_t provider::max_free_slots(const std::string& image_id) const {
   const auto image = read_record(folder);
   if (!image || image->state != registry::state::published) return 0;
   const auto room = rules().max_cache_megabytes - other.cache_megabytes() - cache_megabytes(*context_.settings);
-  return room * 1e6 < static_cast<double>(image->details.size_bytes) ? 0 : enough;
+  return room < megabytes_of(*image) ? 0 : enough;
 }
 
 // The turn to build one.

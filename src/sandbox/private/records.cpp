@@ -88,10 +88,9 @@ void remove_record(const fs::path& folder) { fs::remove(folder / record_name); }
 
 std::vector<stored_record> read_records(const fs::path& parent) {
   std::vector<stored_record> records;
-  std::error_code missing;
-  for (const auto& entry : fs::directory_iterator{parent, missing}) {
+  for (const auto& folder : os::entries_of(parent)) {
     try {
-      if (auto value = read_record(entry)) records.push_back(std::move(*value));
+      if (auto value = read_record(folder)) records.push_back(std::move(*value));
     } catch (const failure&) {  // NOLINT(*-empty-catch): a later release's are not ours to touch.
     }
   }

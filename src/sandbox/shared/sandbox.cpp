@@ -100,8 +100,7 @@ task<std::string> sandbox::inspect_for_copying() {
 
 task<registry::record> sandbox::make_template(registry::record built) {
   co_await lock_out(admin_, built);
-  const auto size = co_await admin_.query(pg::sql("SELECT pg_database_size({}::name)", built.database));
-  built.details.size_bytes = size.at(0).number(0);
+  built.details.size_bytes = co_await size_of_database(admin_, built.database);
   built.details.traits = co_await read_traits(admin_, built, traits_of::both);
 
   const auto old_name = pg::name(built.database);

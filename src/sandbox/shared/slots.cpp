@@ -7,6 +7,7 @@
 #include "catalog/stored_names.hpp"
 #include "registry/locks.hpp"
 #include "registry/transitions.hpp"
+#include "sandbox/eviction.hpp"
 
 namespace pgsandbox::shared {
 namespace {
@@ -64,7 +65,7 @@ std::string slot_recipe(const server& target, const order& plan) {
   if (!can_rewind(target) || plan.may_be_sealed) return "";
   // The cache must have room for the template, an image and a working copy.
   if (plan.source && (plan.source->state != registry::state::published ||
-                      3e-6 * static_cast<double>(plan.source->details.size_bytes) > target.rules.max_cache_megabytes)) {
+                      3 * megabytes_of(*plan.source) > target.rules.max_cache_megabytes)) {
     return "";
   }
   return fmt::format("{} {} {} {}", target.rules.database_prefix, plan.extensions, plan.extension_versions,
@@ -86,8 +87,7 @@ pg::fragment claim_slot(const registry::record& wanted, const pg::fragment& cond
 }
 
 task<> make_slot(admin_session& admin, registry::record& sandbox, const order& plan) {
-  const auto facts = co_await admin.query(pg::sql("SELECT pg_database_size({}::name)", sandbox.database));
-  sandbox.details.size_bytes = facts.at(0).number(0);
+  sandbox.details.size_bytes = co_await size_of_database(admin, sandbox.database);
   if (plan.source) sandbox.details.template_id = plan.source->id;
   co_await copy_to_image(admin, sandbox.database, sandbox.image);
   co_await drop_database(admin, sandbox.database);
