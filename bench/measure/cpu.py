@@ -4,10 +4,10 @@ import os
 import resource
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
 from rig.cluster import Cluster
+from rig.processes import processes_below, status_of
 
 
 class Usage(NamedTuple):
@@ -22,13 +22,10 @@ def _of_ended_children() -> float:
 
 def _of_server(cluster: Cluster) -> float:
     """The postmaster's count includes the backends that have ended."""
-    postmaster = (cluster.data / "postmaster.pid").read_text().split()[0]
     ticks = 0
-    for file in Path("/proc").glob("[0-9]*/stat"):
+    for process in processes_below(cluster.data):
         with suppress(OSError):
-            fields = file.read_text().rpartition(")")[2].split()
-            if postmaster in (file.parent.name, fields[1]):
-                ticks += sum(map(int, fields[11:15]))
+            ticks += sum(map(int, status_of(process.pid)[11:15]))
     return ticks * 1000 / os.sysconf("SC_CLK_TCK")
 
 

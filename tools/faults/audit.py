@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from rig.cluster import OTHER_SESSIONS, registry_of
+from rig.processes import Process
 from rig.system import RigError, becomes_true
 
 from faults import folders
-from faults.processes import Process
 from faults.report import Report
 from faults.servers import SharedServer
 from faults.sites import Site

@@ -9,9 +9,9 @@ import time
 from pathlib import Path
 from typing import Any
 
+from rig.processes import open_files
 from rig.system import new_folder
 
-from faults.processes import open_files
 from faults.sites import Site
 from faults.workloads import Workload
 

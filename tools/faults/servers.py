@@ -7,9 +7,8 @@ from pathlib import Path
 
 import psycopg
 from rig.cluster import OTHER_SESSIONS, Cluster, Connection, Row, registry_of
+from rig.processes import Process, processes_below
 from rig.system import wait_for
-
-from faults.processes import Process, processes_below
 
 
 def server_processes(data: Path) -> tuple[Process | None, list[Process]]:

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rig.own_cluster import own_cluster
+from rig.processes import Process, processes_below
 from rig.product import Product, empty_home, managed_cluster
 
-from faults.processes import Process, processes_below
 from faults.servers import SharedServer
 from faults.workloads import BYSTANDERS, EXTENSIONS, PRIVATE_BYSTANDERS, PRIVATE_VICTIMS, VICTIMS, Workload
 

@@ -3,9 +3,10 @@
 import subprocess
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
-from pathlib import Path
+from contextlib import ExitStack
+from dataclasses import replace
 
+from rig.processes import processes_below
 from rig.product import empty_home
 from rig.system import RigError, free_port, plain_environment
 
@@ -13,7 +14,7 @@ from measure import memory, schemas
 from measure.arena import Arena
 from measure.figure import Figure
 from measure.schemas import MAKE_TABLE, Schema
-from measure.sections.templates import COPYING
+from measure.sections import templates
 from measure.timing import Job
 
 PRIVATE = "--superuser"
@@ -21,8 +22,7 @@ VIRTUALENV = "`pg_virtualenv -t`"
 
 
 def measure_hit(arena: Arena, schema: Schema, target: float) -> Figure:
-    ours, theirs, own = arena.compare([schema.hitting(PRIVATE), schema.script(), schema.standing()], rounds=31)
-    return Figure(f"A private server, {schema.name}", "ms", ours, COPYING, theirs, least_ratio=target, command=own)
+    return replace(templates.measure_hit(arena, schema, target, PRIVATE), name=f"A private server, {schema.name}")
 
 
 def measure_beside_virtualenv(arena: Arena, schema: Schema) -> Iterator[Figure]:
@@ -45,16 +45,6 @@ def measure_beside_virtualenv(arena: Arena, schema: Schema) -> Iterator[Figure]:
     yield Figure(name, "ms", first, VIRTUALENV, theirs, least_ratio=4, command=own, headline=name)
 
 
-def servers_in(home: Path) -> dict[int, Path]:
-    """The data folder of each process of each server."""
-    found = {}
-    for process in Path("/proc").glob("[0-9]*"):
-        with suppress(OSError):
-            if (folder := (process / "cwd").readlink()).is_relative_to(home):
-                found[int(process.name)] = folder
-    return found
-
-
 def measure_crowd(arena: Arena, schema: Schema) -> Iterator[Figure]:
     """Each command writes, and then waits until all have been measured."""
     count = arena.size(64, 3)
@@ -70,9 +60,9 @@ def measure_crowd(arena: Arena, schema: Schema) -> Iterator[Figure]:
         ]
         ready = sum(run.stdout is not None and run.stdout.readline() == b"ready\n" for run in runs)
         seconds = time.perf_counter() - started
-        servers = servers_in(product.home)
-        folders = set(servers.values())
-        total_memory = sum(map(memory.proportional, [*servers, *(run.pid for run in runs)]))
+        servers = processes_below(product.home)
+        folders = {each.folder for each in servers}
+        total_memory = sum(map(memory.proportional, [*(each.pid for each in servers), *(run.pid for run in runs)]))
         total_disk = sum(map(memory.disk, folders))
         stack.close()
     passed = sum(run.returncode == 0 for run in runs)

@@ -13,8 +13,8 @@ COPYING = "the script, copying a template"
 MIGRATING = "the script, migrating"
 
 
-def measure_hit(arena: Arena, schema: Schema, target: float | None) -> Figure:
-    hit, copying, own = arena.compare([schema.hitting(), schema.script(), schema.standing()], rounds=31)
+def measure_hit(arena: Arena, schema: Schema, target: float | None, *options: str) -> Figure:
+    hit, copying, own = arena.compare([schema.hitting(*options), schema.script(), schema.standing()], rounds=31)
     return Figure(f"{schema.name}: a later hit", "ms", hit, COPYING, copying, least_ratio=target, command=own)
 
 

@@ -30,12 +30,17 @@ class Process:
         return not os.path.exists(f"/proc/{self.pid}")
 
 
+def status_of(pid: int) -> list[str]:
+    """The fields of its `stat`, from the state on."""
+    return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+
+
 def processes_below(folder: Path) -> list[Process]:
     found = []
     for pid in filter(str.isdigit, os.listdir("/proc")):
         with suppress(OSError):
             if f"{(working := os.readlink(f'/proc/{pid}/cwd'))}/".startswith(f"{folder}/"):
-                parent = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[1]
+                parent = status_of(int(pid))[1]
                 title = os.fsdecode(Path(f"/proc/{pid}/cmdline").read_bytes()).replace("\0", " ").strip()
                 found.append(Process(int(pid), int(parent), Path(working), title))
     return found
