@@ -71,15 +71,15 @@ void recycle_slot(const fs::path& image, const fs::path& slot, std::size_t max_f
 std::size_t count_free_slots(const fs::path& image) { return free_slots(image).size(); }
 
 void trim_free_slots(const fs::path& image, std::size_t keep) {
-  auto slots = free_slots(image);
-  for (; slots.size() > keep; slots.pop_back()) {
-    // Out of `free` first, so that nobody claims it half removed. A killed run's leftover goes with the next.
-    const auto doomed = image / "discarded" / slots.back().filename();
-    os::make_folders(doomed.parent_path());
+  // Out of `free` first, so that nobody claims one half removed. A killed run's leftover goes with the next.
+  constexpr auto discarded = ".discarded";
+  for (auto slots = free_slots(image); slots.size() > keep; slots.pop_back()) {
     std::error_code taken_by_another;
-    fs::rename(slots.back(), doomed, taken_by_another);
+    fs::rename(slots.back(), image / slots.back().filename().replace_extension(discarded), taken_by_another);
   }
-  os::remove_tree(image / "discarded");
+  for (const auto& entry : os::entries_of(image)) {
+    if (entry.extension() == discarded) os::remove_tree(entry);
+  }
 }
 
 image_summary summarise_image(const fs::path& image) {

@@ -153,8 +153,11 @@ void link_clients(const fs::path& programs, const fs::path& folder) {
                            "pg_restore", "pgbench", "psql", "reindexdb", "vacuumdb", "vacuumlo"}) {
     std::error_code missing;
     if (fs::read_symlink(folder / name, missing) == programs / name) continue;
-    fs::remove(folder / name);
-    if (os::is_program(programs / name)) fs::create_symlink(programs / name, folder / name);
+    if (os::is_program(programs / name)) {
+      os::replace_link(folder / name, programs / name);
+    } else {
+      fs::remove(folder / name);
+    }
   }
 }
 

@@ -20,6 +20,7 @@ task<std::optional<fs::path>> find_programs(const config& settings, int major);
 task<fs::path> find_client(const config& settings, std::string name, int major);
 
 /// Fills `folder` with links to the client programs alone, so that putting it on PATH shadows nothing else.
+/// Other runs may be filling it, or using it, meanwhile.
 void link_clients(const fs::path& programs, const fs::path& folder);
 
 }  // namespace pgsandbox::cluster

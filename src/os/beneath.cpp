@@ -35,8 +35,12 @@ void remove_at(int folder, const char* name) {
   try {
     ::fchmodat(folder, name, S_IRWXU, AT_SYMLINK_NOFOLLOW);
     const auto doomed = open_folder_at(folder, name);
-    for (const auto& inner : names_in(doomed)) remove_at(doomed.get(), inner.c_str());
-    checked(::unlinkat(folder, name, AT_REMOVEDIR), "remove a folder");
+    // Another run may put a lock file or a draft in it, just after it was listed.
+    for (int passes_left = 8;; --passes_left) {
+      for (const auto& inner : names_in(doomed)) remove_at(doomed.get(), inner.c_str());
+      if (::unlinkat(folder, name, AT_REMOVEDIR) == 0) return;
+      if (errno != ENOTEMPTY || passes_left == 0) checked(-1, "remove a folder");
+    }
   } catch (const std::system_error& problem) {
     if (problem.code() != std::errc::no_such_file_or_directory) throw;
   }

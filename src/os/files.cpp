@@ -75,6 +75,12 @@ void replace_durably(const fs::path& path, std::string_view content) {
   sync(path.parent_path());
 }
 
+void replace_link(const fs::path& link, const fs::path& target) {
+  const auto draft = link.parent_path() / ("." + random_uuid());
+  fs::create_symlink(target, draft);
+  fs::rename(draft, link);
+}
+
 void make_folders(const fs::path& path, fs::perms mode) {
   if (path.empty() || fs::is_directory(path)) return;
   make_folders(path.parent_path(), mode);

@@ -23,6 +23,9 @@ void sync(const fs::path& path);
 /// Replaces a file, so that readers and crashes see the old one or the new one, whole.
 void replace_durably(const fs::path& path, std::string_view content);
 
+/// Makes or replaces a link, so that it is never missing in between. It needs no lock.
+void replace_link(const fs::path& link, const fs::path& target);
+
 /// Makes any missing folders, each with exactly this mode, whatever the umask.
 void make_folders(const fs::path& path, fs::perms mode = fs::perms::owner_all);
 

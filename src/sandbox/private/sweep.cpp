@@ -54,11 +54,7 @@ task<> remove_sandbox(context& context, server& target, std::string image_id, st
   const bool is_unused = co_await target.stop(shutdown::immediate);
   const auto recycle_and_remove = [=, image = images_folder(*context.settings) / image_id] {
     if (is_unused && !image_id.empty()) cluster::recycle_slot(image, slot_of(folder), max_free_slots);
-    try {
-      os::remove_tree(folder);
-    } catch (const std::system_error&) {
-      os::remove_tree(folder);  // Someone may have just made its lock file again.
-    }
+    os::remove_tree(folder);
   };
   co_await os::offload(recycle_and_remove);
 }
