@@ -29,10 +29,14 @@ inline pg::fragment lock_until_commit(topic what, std::string_view which = "") {
 }
 
 /// The use locks that some session holds.
-inline task<std::set<std::int64_t>> locks_in_use(admin_session& admin) {
-  const auto rows = co_await admin.query(pg::raw(R"(
+inline pg::fragment select_locks_in_use() {
+  return pg::raw(R"(
       SELECT classid::bigint << 32 | objid::bigint FROM pg_locks
-      WHERE locktype = 'advisory' AND mode = 'ShareLock' AND granted AND objsubid = 1)"));
+      WHERE locktype = 'advisory' AND mode = 'ShareLock' AND granted AND objsubid = 1)");
+}
+
+inline task<std::set<std::int64_t>> locks_in_use(admin_session& admin) {
+  const auto rows = co_await admin.query(select_locks_in_use());
   std::set<std::int64_t> locks;
   for (const auto& row : rows) locks.insert(row.number(0));
   co_return locks;

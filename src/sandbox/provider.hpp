@@ -43,8 +43,8 @@ class provider {
   /// Nothing exists until it is told to create or attach.
   virtual std::unique_ptr<sandbox> new_sandbox(const session_options& options) = 0;
 
-  /// Sandboxes and kept leases, oldest first.
-  virtual task<std::vector<registry::record>> list_sandboxes() = 0;
+  /// Sandboxes and kept leases, oldest first. With `only_id`, that sandbox and its leases.
+  virtual task<std::vector<registry::record>> list_sandboxes(std::optional<std::string> only_id) = 0;
 
   virtual task<sweep_report> sweep(sweep_mode mode) = 0;
 
@@ -77,7 +77,7 @@ class provider {
 };
 
 inline task<std::size_t> count_active(provider& source, std::string owner) {
-  const auto all = co_await source.list_sandboxes();
+  const auto all = co_await source.list_sandboxes(std::nullopt);
   co_return static_cast<std::size_t>(std::ranges::count_if(all, [&](const registry::record& each) {
     return each.kind == registry::kind::sandbox && each.owner == owner && !each.expired;
   }));

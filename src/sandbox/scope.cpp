@@ -48,10 +48,14 @@ bool is_named_by(const sandbox_selector& selector, const registry::record& each)
 task<> search(const search_place& place, const sandbox_selector& selector,
               std::map<std::string, located_sandbox>& found) {
   const std::shared_ptr source = co_await place.connect();
-  const auto all = co_await source->list_sandboxes();
+  // Deleting many sandboxes comes here for each, by its id.
+  const auto id = folded(selector.database_id);
+  const auto only_id = is_word(id, "-") ? std::optional{id} : std::nullopt;
+  const auto all = co_await source->list_sandboxes(only_id);
   for (const auto& each : all) {
+    if (!is_named_by(selector, each)) continue;
     const auto sandbox = std::ranges::find(all, each.sandbox_id.value_or(each.id), &registry::record::id);
-    if (!is_named_by(selector, each) || sandbox == all.end()) continue;
+    if (sandbox == all.end()) continue;
     // Two profiles can share a server; the one that made the sandbox has the right rules for it.
     if (!found.contains(sandbox->id) || sandbox->details.profile == place.profile) {
       found[sandbox->id] = {source, *sandbox, each.sandbox_id ? each.database : ""};

@@ -19,7 +19,7 @@ struct list_databases_operation {
     sandbox_list list;
     std::set<std::string> seen;  // Two profiles can share a server.
     const auto add = [&](provider& source) -> task<> {
-      const auto all = co_await source.list_sandboxes();
+      const auto all = co_await source.list_sandboxes(std::nullopt);
       for (const auto& each : all) {
         const bool is_listed = each.kind == registry::kind::sandbox && each.state != registry::state::creating &&
                                each.owner == options.owner.value_or(each.owner) &&

@@ -96,10 +96,10 @@ std::unique_ptr<pgsandbox::sandbox> provider::new_sandbox(const session_options&
   return std::make_unique<sandbox>(context_, *this, options);
 }
 
-task<std::vector<registry::record>> provider::list_sandboxes() {
+task<std::vector<registry::record>> provider::list_sandboxes(std::optional<std::string> only_id) {
   std::vector<registry::record> found;
   for (auto& each : read_records(sandboxes_folder(*context_.settings))) {
-    if (each.major != major()) continue;
+    if (each.major != major() || (only_id && each.id != *only_id)) continue;
     each.in_use = use_locks().is_held(registry::use_lock(each.id));
     found.push_back(each);
     for (const auto& database : each.kept_leases) {

@@ -50,9 +50,10 @@ task<> provider::mark_in_use(std::vector<record>& objects) {
     each.in_use = locks.contains(registry::use_lock(each.id)) || server_.is_held_by_live_run(each);
 }
 
-task<std::vector<record>> provider::list_sandboxes() {
-  auto found = all_records(co_await admin_.query(
-      select_where(pg::raw("kind = 'sandbox' OR kind = 'lease' AND state = 'lasting' ORDER BY created_at"))));
+task<std::vector<record>> provider::list_sandboxes(std::optional<std::string> only_id) {
+  const auto wanted = only_id ? pg::sql("(id = {0} OR sandbox_id = {0})", *only_id) : pg::raw("true");
+  auto found = all_records(co_await admin_.query(select_where(
+      pg::sql("{} AND (kind = 'sandbox' OR kind = 'lease' AND state = 'lasting') ORDER BY created_at", wanted))));
   co_await mark_in_use(found);
   co_return found;
 }
@@ -114,16 +115,16 @@ task<> provider::retire_template(record published) {
 task<std::vector<record>> provider::evict() {
   const auto home = co_await home_of(registry::kind::cached);
   auto cache = all_records(co_await admin_.query(select_where(pg::sql(R"(
-      kind = 'cached' AND state = 'published' AND home = {} OR state = 'free' OR kind = 'sandbox' AND image <> ''
-      ORDER BY used_at DESC)",
-                                                                      home))));
+      kind = 'cached' AND state = 'published' AND home = {} OR state = 'free'
+      OR kind = 'sandbox' AND image <> '' AND use_lock IN ({}) ORDER BY used_at DESC)",
+                                                                      home, registry::select_locks_in_use()))));
   co_await mark_in_use(cache);
   double lent_megabytes = 0;
   for (auto& each : cache) {
     if (each.image.empty()) continue;
     const bool is_lent = each.kind == registry::kind::sandbox;
     each.details.size_bytes *= static_cast<std::int64_t>((is_lent ? 2 : 1) + count_free_copies(server_, each.image));
-    if (is_lent && each.in_use) lent_megabytes += megabytes_of(each);
+    if (is_lent) lent_megabytes += megabytes_of(each);
   }
   std::erase_if(cache, [](const record& each) { return each.kind == registry::kind::sandbox; });
 

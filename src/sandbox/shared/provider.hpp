@@ -15,7 +15,7 @@ class provider : public pgsandbox::provider {
   int major() const override { return server_.major; }
   task<string_map> available_extensions(std::vector<std::string> wanted) override;
   std::unique_ptr<pgsandbox::sandbox> new_sandbox(const session_options& options) override;
-  task<std::vector<registry::record>> list_sandboxes() override;
+  task<std::vector<registry::record>> list_sandboxes(std::optional<std::string> only_id) override;
   task<sweep_report> sweep(sweep_mode mode) override;
 
   task<std::optional<registry::record>> find_template(template_name wanted) override;
