@@ -53,21 +53,23 @@ std::optional<fs::path> installed_programs(const config& settings, int major) {
   return folder / "env/bin";
 }
 
-bool lacks_postgis(const string_map& available, const std::vector<std::string>& wanted) {
-  return !available.contains("postgis") && std::ranges::any_of(wanted, [](const std::string& name) {
+bool needs_postgis(const std::vector<std::string>& extensions) {
+  return std::ranges::any_of(extensions, [](const std::string& name) {
     return name.starts_with("postgis") || name.starts_with("address_standardizer");
   });
 }
 
-task<> install_postgis(const context& context, int major) {
+task<> install_postgis(const context& context, int major, std::function<task<bool>()> is_there) {
   const auto& settings = *context.settings;
   const auto folder = settings.home / section(major);
   const auto installer = find_installer(settings);
   if (!installer || !installed_programs(settings, major)) co_return;
   const auto lock = os::descriptor::open(folder, O_RDONLY);
+  co_await os::limited(os::lock(lock), show_progress(major, context));
+  const bool present = co_await is_there();
+  if (present) co_return;
   const auto shown = context.doing("installing PostGIS");
   context.inform(fmt::format("installing PostGIS from conda-forge into {}", folder.string()));
-  co_await os::limited(os::lock(lock), show_progress(major, context));
 
   os::launch_plan plan;
   plan.environment = settings.environment;

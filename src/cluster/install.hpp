@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "cluster/home.hpp"
@@ -15,9 +16,9 @@ std::optional<fs::path> installed_programs(const config& settings, int major);
 /// Installs a major from conda-forge into the home, and returns the folder of its programs.
 task<fs::path> install(const context& context, int major);
 
-bool lacks_postgis(const string_map& available, const std::vector<std::string>& wanted);
+bool needs_postgis(const std::vector<std::string>& extensions);
 
-/// Adds PostGIS to a major that we installed, and otherwise does nothing.
-task<> install_postgis(const context& context, int major);
+/// Adds PostGIS to a major that we installed, unless `is_there`. That is asked only while no installer is at work.
+task<> install_postgis(const context& context, int major, std::function<task<bool>()> is_there);
 
 }  // namespace pgsandbox::cluster

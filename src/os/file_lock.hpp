@@ -22,6 +22,8 @@ class byte_locks {
   void hold(std::int64_t key);
   void release(std::int64_t key);
 
+  bool holds(std::int64_t key) const { return held_.contains(key); }
+
   /// Whether anyone holds it, this object included.
   bool is_held(std::int64_t key) const;
   bool is_any_held() const;

@@ -95,7 +95,8 @@ task<> run::prepare(sandbox& sandbox, sharing mode) {
 }
 
 task<> run::prepare_from(sandbox& sandbox, registry::record source) {
-  co_await step(create_copy(sandbox, source));
+  const blueprint plan{.source = std::move(source), .source_is_held = true};
+  co_await step(sandbox.create(plan));
   co_await step(sandbox.release_source());
   co_await step(context_.limit(sandbox.switch_to_command_role()));
 }

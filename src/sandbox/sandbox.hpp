@@ -12,7 +12,8 @@ namespace pgsandbox {
 struct blueprint {
   std::optional<registry::record> source;  ///< A template.
   std::vector<std::string> extensions;
-  bool may_be_sealed = false;  ///< Into a template.
+  bool may_be_sealed = false;   ///< Into a template.
+  bool source_is_held = false;  ///< By another sandbox of ours, so it is whole even if it has been retired.
 };
 
 /// A sandbox has its slot's image to itself. Leases share that, or the one of a lease that is nothing but an image.

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "os/files.hpp"
 #include "os/offload.hpp"
+#include "sandbox/lock_file.hpp"
 #include "templates/dumps.hpp"
 #include "templates/key.hpp"
 #include "templates/lock.hpp"
@@ -109,7 +110,7 @@ task<record> find_named(sandbox& sandbox) {
   std::optional<record> found;
   co_await look_up(sandbox, where, false, found);
   const auto second_try = [&](template_turn) { return look_up(sandbox, where, true, found); };
-  if (!found) co_await with_template_lock(sandbox, where.name, second_try);
+  if (!found) co_await with_dump_and_template_locks(sandbox, where.folder, where.name, second_try);
   co_return found.value();
 }
 
@@ -143,19 +144,22 @@ task<record> save_named(sandbox& sandbox, pgsandbox::sandbox& original, bool rep
     throw failure{errc::provision_timeout, "another run was changing this template, and has stopped responding",
                   "resume or end that run, and try again"};
   };
-  co_await with_template_lock(sandbox, where.name, in_turn);
+  co_await with_dump_and_template_locks(sandbox, where.folder, where.name, in_turn);
   co_return sandbox.source().value();
 }
 
 task<bool> delete_named(context& context, provider& provider, std::string name) {
   // A run that is restoring it would publish it again.
   const template_name named{registry::kind::named, name};
-  for (;;) {
+  const auto folder = profile_folder(*context.settings, provider.rules()) / name;
+  // A configured profile has one provider, and may have no home.
+  std::optional<lock_file> dump_lock;
+  if (provider.rules().managed()) dump_lock.emplace(lock_path_of_dump(*context.settings, folder));
+  for (;; co_await os::sleep(std::chrono::milliseconds(25))) {
+    if (dump_lock && dump_lock->try_lock() == lock_state::busy) continue;
     const auto state = co_await provider.try_lock_template(named);
     if (state != lock_state::busy) break;
-    co_await os::sleep(std::chrono::milliseconds(25));
   }
-  const auto folder = profile_folder(*context.settings, provider.rules()) / name;
   const bool was_saved = fs::exists(folder / "manifest.json");
   co_await os::offload(remove_saved_template, folder);
   const auto templates = co_await provider.list_templates();

@@ -1,6 +1,5 @@
 #include "sandbox/private/provider.hpp"
 
-#include <fcntl.h>
 #include <fmt/ranges.h>
 
 #include "base/crypto.hpp"
@@ -86,9 +85,10 @@ os::byte_locks& provider::use_locks() {
 
 task<string_map> provider::available_extensions(std::vector<std::string> wanted) {
   const auto initial = co_await initial_image();
-  const std::vector<std::string> postgis(1, "postgis");
-  if (cluster::lacks_postgis(read_extension_versions(initial.shared_folder, postgis), wanted))
-    co_await cluster::install_postgis(context_, major());
+  const auto has_postgis = [&]() -> task<bool> {
+    co_return fs::exists(fs::path(initial.shared_folder) / "extension/postgis.control");
+  };
+  if (cluster::needs_postgis(wanted)) co_await cluster::install_postgis(context_, major(), has_postgis);
   co_return read_extension_versions(initial.shared_folder, wanted);
 }
 
@@ -125,6 +125,22 @@ std::string provider::recipe_of(registry::kind kind) const {
   return kind == registry::kind::named ? fingerprint_.begin()->second : "";  // The others' names cover it.
 }
 
+/// Records that it is whole in this boot, if it is, and has not been retired meanwhile.
+task<bool> provider::vouch_for(stored_record& image) {
+  const auto folder = folder_of_image(image.id);
+  const auto is_whole = [folder, checksum = image.checksum] {
+    if (!read_record(folder)) return false;
+    cluster::trim_free_slots(folder, 0);
+    return fs::exists(cluster::files_of(folder)) && cluster::summarise_image(folder).checksum == checksum;
+  };
+  use_locks().hold(registry::use_lock(image.id));
+  const bool whole = co_await os::offload(is_whole);
+  image.boot_id = os::platform::boot_id();
+  const bool vouched = whole && read_record(folder) && write_record(folder, image);
+  use_locks().release(registry::use_lock(image.id));
+  co_return vouched;
+}
+
 task<std::optional<stored_record>> provider::find_image(template_name wanted) {
   auto images = published_images(*context_.settings);
   const auto found = std::ranges::find_if(images, [&](const stored_record& each) {
@@ -135,17 +151,11 @@ task<std::optional<stored_record>> provider::find_image(template_name wanted) {
   const auto folder = folder_of_image(found->id);
   // Nothing of it was flushed, so a crash of the machine may have damaged it.
   if (found->boot_id != os::platform::boot_id()) {
-    const auto is_whole = [folder, checksum = found->checksum] {
-      cluster::trim_free_slots(folder, 0);
-      return fs::exists(cluster::files_of(folder)) && cluster::summarise_image(folder).checksum == checksum;
-    };
-    const bool whole = co_await os::offload(is_whole);
+    const bool whole = co_await vouch_for(*found);
     if (!whole) {
       co_await remove_image(found->id);
       co_return std::nullopt;
     }
-    found->boot_id = os::platform::boot_id();
-    write_record(folder, *found);
   }
   std::error_code gone;
   fs::last_write_time(folder / "record.json", fs::file_time_type::clock::now(), gone);
@@ -254,6 +264,7 @@ task<> provider::evict_images() {
                            static_cast<std::size_t>(std::ranges::count(cache, slot_id, &registry::record::id) - extra));
     }
     if (staying.contains(id) || id.size() != 36 || use_locks().is_held(registry::use_lock(id))) continue;
+    if (is_of_later_release(folder)) continue;
     // One that was published since we looked stays too.
     const auto record = read_record(folder);
     const bool is_new = record && record->state == registry::state::published && record->created_at + 1h > now() &&
@@ -280,29 +291,18 @@ fs::path provider::lock_file_of(const template_name& name) const {
 
 task<lock_state> provider::try_lock_template(template_name wanted) {
   const auto path = lock_file_of(wanted);
-  if (template_locks_.contains(path)) co_return lock_state::taken;
   cluster::make_in_home(*context_.settings, path.parent_path());
-  auto file = os::descriptor::open(path, O_RDWR | O_CREAT);
-  std::error_code removed;
-  // Its last holder removes it, so the lock may be on a file that has gone.
-  if (!os::try_lock(file) || !os::same_file(file.get(), os::descriptor::open(path, O_RDWR | O_CREAT).get())) {
-    const auto last_sign = fs::last_write_time(path, removed);
-    co_return !removed && fs::file_time_type::clock::now() - last_sign > 5s ? lock_state::holder_stalled
-                                                                            : lock_state::busy;
-  }
-  template_locks_[path] = std::move(file);
-  co_await show_sign_of_life();
-  co_return lock_state::taken;
+  co_return template_locks_.try_emplace(path, path).first->second.try_lock();
 }
 
 task<> provider::show_sign_of_life() {
-  for (const auto& [path, file] : template_locks_) ::futimens(file.get(), nullptr);
+  for (const auto& [path, lock] : template_locks_) lock.show_sign_of_life();
   co_return;
 }
 
 task<> provider::unlock_template(template_name wanted) {
-  if (template_locks_.empty()) co_return;
-  if (const auto held = template_locks_.extract(lock_file_of(wanted))) fs::remove(held.key());
+  if (!template_locks_.empty()) template_locks_.erase(lock_file_of(wanted));
+  co_return;
 }
 
 bool may_hold_anything(const config& settings, const profile& rules) {

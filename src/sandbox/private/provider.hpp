@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sandbox/lock_file.hpp"
 #include "sandbox/private/records.hpp"
 #include "sandbox/provider.hpp"
 
@@ -50,6 +51,7 @@ class provider : public pgsandbox::provider {
  private:
   std::string recipe_of(registry::kind kind) const;
   fs::path lock_file_of(const template_name& name) const;
+  task<bool> vouch_for(stored_record& image);
   task<std::optional<stored_record>> find_image(template_name wanted);
   task<stored_record> find_or_build(template_name name, std::function<task<stored_record>()> build);
   task<> remove_image(std::string id);
@@ -61,7 +63,7 @@ class provider : public pgsandbox::provider {
   string_map fingerprint_;
   std::optional<fs::path> programs_;
   std::optional<os::byte_locks> use_locks_;
-  std::map<fs::path, os::descriptor> template_locks_;
+  std::map<fs::path, lock_file> template_locks_;
 };
 
 bool may_hold_anything(const config& settings, const profile& rules);

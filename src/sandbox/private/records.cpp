@@ -52,6 +52,15 @@ std::optional<stored_record> read_record(const fs::path& folder) {
   }
 }
 
+bool is_of_later_release(const fs::path& folder) {
+  try {
+    read_record(folder);
+    return false;
+  } catch (const failure&) {
+    return true;
+  }
+}
+
 bool write_record(const fs::path& folder, const stored_record& value) {
   auto document = to_value(value).as_object();
   const json::object more{{"version", format_version},

@@ -27,6 +27,8 @@ inline fs::path images_folder(const config& settings) { return settings.home / "
 /// Nothing if it is missing or damaged. Throws if it is from a later release.
 std::optional<stored_record> read_record(const fs::path& folder);
 
+bool is_of_later_release(const fs::path& folder);
+
 /// False if the folder is gone.
 bool write_record(const fs::path& folder, const stored_record& value);
 

@@ -51,7 +51,7 @@ task<> sandbox::start(const registry::record& object, bool stops_with_us) {
   co_await start_server(provider_, server_, std::move(launch));
 }
 
-task<> sandbox::claim_and_start(const stored_record& image) {
+task<> sandbox::claim_and_start(const registry::record& image) {
   try {
     co_await os::uncancellable(
         os::offload(cluster::claim_slot, provider_.folder_of_image(image.id), slot_of(server_.folder())));
@@ -69,10 +69,12 @@ task<> sandbox::provision(const blueprint& plan) {
   auto& object = *record_;
   const auto& wanted = provider_.options();
   server_.password_key = co_await cluster::home_secret(*context().settings);
-  std::optional<stored_record> image;
-  if (plan.source) image = read_record(provider_.folder_of_image(plan.source->id));
-  if (!plan.source) image = co_await provider_.empty_image(extension_versions(), plan.extensions);
-  if (!image) throw stale_template{"the template is gone"};
+  auto image = plan.source;
+  if (!image) {
+    image = co_await provider_.empty_image(extension_versions(), plan.extensions);
+  } else if (!plan.source_is_held && !read_record(provider_.folder_of_image(image->id))) {
+    throw stale_template{"the template is gone"};
+  }
 
   object.role = image->role;
   if (image->details.keeps_name) object.database = image->database;
@@ -118,7 +120,7 @@ task<> sandbox::apply_setup() {
     throw failure{errc::setup_failed, fmt::format("after set-up, {}", problem.what()),
                   "look at what it changed with ALTER SYSTEM"};
   }
-  change_record([this](stored_record& stored) { stored.port = server_.port; });
+  co_await record_port();
 }
 
 task<> sandbox::switch_to_command_role() {
@@ -132,7 +134,8 @@ task<> sandbox::switch_to_command_role() {
   record_->details.command_role = role;
   const auto verifier = co_await verifier_for(server_, record_->salt);
   co_await set_logins(*record_, verifier);
-  change_record([&](stored_record& stored) { stored.details.command_role = role; });
+  const auto note_role = [&](stored_record& stored) { stored.details.command_role = role; };
+  co_await change_record(note_role);
 }
 
 // One that exists.
@@ -153,7 +156,7 @@ task<> sandbox::wake() {
   server_.place_in(server_.folder(), stored->port);
   if (!server_.is_running()) {
     co_await start(*record_, false);
-    change_record([this](stored_record& changed) { changed.port = server_.port; });
+    co_await record_port();
   }
   co_await admin_.connect();
   generation_ = server_.generation;
@@ -179,17 +182,21 @@ task<> sandbox::begin_use() {
 
 // Its record, and its locks.
 
-void sandbox::change_record(const std::function<void(stored_record&)>& change) {
+task<> sandbox::change_record(std::function<void(stored_record&)> change) {
+  const auto lock = co_await lock_record(server_.folder());
   auto stored = read_record(server_.folder());
-  if (!stored) return;
+  if (!stored) co_return;
   change(*stored);
   write_record(server_.folder(), *stored);
 }
 
+task<> sandbox::record_port() {
+  return change_record([this](stored_record& stored) { stored.port = server_.port; });
+}
+
 task<> sandbox::hold(const registry::record& object) {
   const auto key = registry::use_lock(object.id);
-  provider_.use_locks().release(key);
-  provider_.use_locks().hold(key);
+  if (!provider_.use_locks().holds(key)) provider_.use_locks().hold(key);
   co_return;
 }
 
@@ -201,8 +208,10 @@ task<> sandbox::let_go(const registry::record& object) {
 task<std::optional<timestamp>> sandbox::renew(registry::record object) {
   std::optional<timestamp> expiry;
   if (object.kind != registry::kind::sandbox || object.state == registry::state::creating) co_return expiry;
-  change_record(
-      [&](stored_record& stored) { expiry = stored.expires_at = std::max(stored.expires_at, one_ttl_ahead(stored)); });
+  const auto extend = [&](stored_record& stored) {
+    expiry = stored.expires_at = std::max(stored.expires_at, one_ttl_ahead(stored));
+  };
+  co_await change_record(extend);
   co_return expiry;
 }
 
@@ -264,10 +273,11 @@ task<std::optional<timestamp>> sandbox::leave(registry::record object) {
     co_await server_.stop(shutdown::clean);
     co_await start(object, false);
   }
-  change_record([this](stored_record& stored) {
+  const auto make_lasting = [this](stored_record& stored) {
     stored.state = registry::state::lasting;
     stored.port = server_.port;
-  });
+  };
+  co_await change_record(make_lasting);
   co_await export_log(object);
   if (!server_.is_running()) co_return expiry;
   while (!unkept_leases_.empty()) co_await remove_lease(admin_, unkept_leases_.begin()->second);
@@ -294,9 +304,9 @@ task<> sandbox::remove_lease(admin_session& admin, registry::record lease) {
 }
 
 task<> sandbox::keep_lease(registry::record lease) {
-  change_record([&](stored_record& stored) { stored.kept_leases.push_back(lease.database); });
+  const auto note_lease = [&](stored_record& stored) { stored.kept_leases.push_back(lease.database); };
+  co_await change_record(note_lease);
   unkept_leases_.erase(lease.id);
-  co_return;
 }
 
 task<> sandbox::maintain(os::event& /*released*/) { return sweep_beside_run(context()); }

@@ -39,12 +39,13 @@ class sandbox : public pgsandbox::sandbox {
   task<removal> destroy(registry::record object) override;
   task<std::optional<timestamp>> leave(registry::record object) override;
 
-  task<> claim_and_start(const stored_record& image);
+  task<> claim_and_start(const registry::record& image);
   task<> start(const registry::record& object, bool stops_with_us);
   task<> set_logins(const registry::record& object, std::string verifier);
   task<> set_expiry_of_logins(const registry::record& object, std::string until);
   task<> export_log(const registry::record& object);
-  void change_record(const std::function<void(stored_record&)>& change);
+  task<> change_record(std::function<void(stored_record&)> change);
+  task<> record_port();
 
   private_server::provider& provider_;
   server server_;

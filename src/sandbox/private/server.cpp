@@ -33,7 +33,10 @@ std::string read_from(const fs::path& file, std::uintmax_t offset) {
 void server::place_in(fs::path folder, int preferred_port) {
   folder_ = std::move(folder);
   data_folder = folder_ / data_below_folder();
-  handle_ = os::descriptor::open(folder_, O_RDONLY);
+  handle_ = os::descriptor{::open(folder_.c_str(), O_RDONLY | O_CLOEXEC)};
+  if (!handle_ && errno == ENOENT)
+    throw failure{errc::database_not_found, folder_.filename().string() + " has just been removed", ""};
+  os::checked(handle_.get(), "open a private server's folder");
   port = preferred_port;
   address = {{{"host", os::platform::short_path(handle_, folder_) / data_below_folder()},
               {"port", std::to_string(port)},

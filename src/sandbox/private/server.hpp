@@ -18,6 +18,7 @@ class server : public pgsandbox::server {
  public:
   explicit server(context& owner) : context_(owner) {}
 
+  /// Throws `database_not_found` if the folder is gone.
   void place_in(fs::path folder, int preferred_port);
   const fs::path& folder() const noexcept { return folder_; }
 

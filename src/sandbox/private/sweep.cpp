@@ -29,24 +29,38 @@ std::optional<stored_record> if_reclaimable(const fs::path& folder, const os::by
   }
 }
 
+/// Its lock file goes just before a folder does, so holding a new one does not keep the folder.
+bool place_unless_gone(server& target, const fs::path& folder) {
+  try {
+    target.place_in(folder, 0);
+    return true;
+  } catch (const failure&) {
+    return false;
+  }
+}
+
+task<os::descriptor> lock_in(fs::path folder, const char* name) {
+  os::descriptor lock{::open((folder / name).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600)};
+  if (!lock && errno != ENOENT) os::checked(-1, "lock " + folder.string());
+  if (lock) co_await os::lock(lock);
+  if (!fs::exists(folder)) co_return os::descriptor();
+  co_return lock;
+}
+
 task<bool> reclaim(context& context, const fs::path& folder, const os::byte_locks& locks) {
   const auto lock = co_await lock_for_work(folder);
   if (!lock || !if_reclaimable(folder, locks)) co_return false;
   server target{context};
-  target.place_in(folder, 0);
+  if (!place_unless_gone(target, folder)) co_return false;
   co_await remove_sandbox(context, target, "", 0);
   co_return true;
 }
 
 }  // namespace
 
-task<os::descriptor> lock_for_work(fs::path folder) {
-  os::descriptor lock{::open((folder / "work.lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600)};
-  if (!lock && errno != ENOENT) os::checked(-1, "lock " + folder.string());
-  if (lock) co_await os::lock(lock);
-  if (!fs::exists(folder)) co_return os::descriptor();
-  co_return lock;
-}
+task<os::descriptor> lock_for_work(fs::path folder) { return lock_in(std::move(folder), "work.lock"); }
+
+task<os::descriptor> lock_record(fs::path folder) { return lock_in(std::move(folder), "record.lock"); }
 
 task<> remove_sandbox(context& context, server& target, std::string image_id, std::size_t max_free_slots) {
   const auto folder = target.folder();
@@ -89,12 +103,12 @@ task<> sweep_beside_run(context& context) {
 task<> stop_all(context& context, int major) {
   const auto folders = os::entries_of(sandboxes_folder(*context.settings));
   for (const auto& folder : folders) {
+    if (is_of_later_release(folder)) continue;
     const auto lock = co_await lock_for_work(folder);
     const auto record = read_record(folder);
     if (!lock || (record && record->major != major)) continue;
     server target{context};
-    target.place_in(folder, 0);
-    co_await target.stop(shutdown::clean);
+    if (place_unless_gone(target, folder)) co_await target.stop(shutdown::clean);
   }
 }
 

@@ -10,6 +10,9 @@ namespace pgsandbox::private_server {
 /// Whoever starts, stops or removes a sandbox that others can find holds this. It is empty if the sandbox is gone.
 task<os::descriptor> lock_for_work(fs::path folder);
 
+/// Whoever reads a sandbox's record to write it back holds this.
+task<os::descriptor> lock_record(fs::path folder);
+
 /// Stops the server, frees its slot if it can be rewound, and removes the folder.
 task<> remove_sandbox(context& context, server& target, std::string image_id, std::size_t max_free_slots);
 

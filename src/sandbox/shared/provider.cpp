@@ -33,9 +33,12 @@ task<> provider::connect() {
 }
 
 task<string_map> provider::available_extensions(std::vector<std::string> wanted) {
-  auto available = co_await pgsandbox::available_extensions(admin_);
-  if (!server_.is_ours() || !cluster::lacks_postgis(available, wanted)) co_return available;
-  co_await cluster::install_postgis(context_, major());
+  const auto has_postgis = [this]() -> task<bool> {
+    const auto available = co_await pgsandbox::available_extensions(admin_);
+    co_return available.contains("postgis");
+  };
+  if (server_.is_ours() && cluster::needs_postgis(wanted))
+    co_await cluster::install_postgis(context_, major(), has_postgis);
   co_return co_await pgsandbox::available_extensions(admin_);
 }
 
