@@ -44,7 +44,7 @@ BOOST_AUTO_TEST_CASE(each_finds_the_clients_that_it_linked) {
     const auto folder = path / std::to_string(round) / "bin";
     std::atomic<int> found = 0;
     race([&](int rival) {
-      cluster::link_clients(installs.at(static_cast<std::size_t>(rival) % 2), folder);
+      pgsandbox::cluster::link_clients(installs.at(static_cast<std::size_t>(rival) % 2), folder);
       found += fs::is_symlink(folder / "psql") ? 1 : 0;
     });
     BOOST_TEST_REQUIRE(found == rival_count);
@@ -56,11 +56,11 @@ BOOST_AUTO_TEST_CASE(each_frees_a_slot_and_trims_the_rest) {
   fs::create_directory(path / "free");
   race([&](int rival) {
     for (int round = 0; round < rounds * 5; ++round) {
-      fs::create_directory(path / "free" / std::to_string(round * rival_count + rival));
-      cluster::trim_free_slots(path, 0);
+      fs::create_directory(path / "free" / std::to_string((round * rival_count) + rival));
+      pgsandbox::cluster::trim_free_slots(path, 0);
     }
   });
-  BOOST_TEST(cluster::count_free_slots(path) == 0U);
+  BOOST_TEST(pgsandbox::cluster::count_free_slots(path) == 0U);
   BOOST_TEST(os::entries_of(path).size() == 1U);
 }
 
@@ -69,7 +69,10 @@ BOOST_AUTO_TEST_CASE(a_folder_is_removed_though_a_lock_file_is_made_in_it) {
   for (int round = 0; round < rounds; ++round) {
     for (int inner = 0; inner < 8; ++inner) fs::create_directories(folder / std::to_string(inner));
     race([&](int rival) {
-      if (rival == 0) return os::remove_tree(folder);
+      if (rival == 0) {
+        os::remove_tree(folder);
+        return;
+      }
       while (fs::exists(folder / "0")) std::this_thread::yield();
       const os::descriptor lock{::open((folder / "work.lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600)};
     });
