@@ -1,5 +1,7 @@
 #include "admin/inspection.hpp"
 
+#include <fmt/ranges.h>
+
 #include "catalog/digest.hpp"
 #include "catalog/stored_names.hpp"
 
@@ -40,18 +42,20 @@ task<inspection> inspect_database(admin_session& admin, database_ref sandbox, co
   co_return found;
 }
 
-task<std::string> inspect_shared_catalogs(admin_session& admin, database_ref sandbox, bool may_create_databases) {
-  const auto rows =
-      co_await admin.query(pg::sql(R"(
+task<std::string> inspect_shared_catalogs(admin_session& admin, database_ref sandbox, bool may_create_databases,
+                                          std::vector<std::string> leases) {
+  const auto rows = co_await admin.query(pg::sql(R"(
+      WITH own AS (SELECT oid FROM pg_database WHERE datname = {0} OR datname = ANY (string_to_array({4}, ' ')))
       SELECT CASE
-        WHEN d.datdba IS DISTINCT FROM r.oid OR EXISTS (SELECT FROM pg_database WHERE datdba = r.oid AND oid <> d.oid)
+        WHEN d.datdba IS DISTINCT FROM r.oid
+             OR EXISTS (SELECT FROM pg_database WHERE datdba = r.oid AND oid NOT IN (TABLE own))
           THEN 'set-up created or dropped a database'
         WHEN EXISTS (SELECT FROM pg_auth_members WHERE member = r.oid OR roleid = r.oid AND pg_get_userbyid(member) <> {2})
           THEN 'its role was granted to another, or another to it'
         WHEN rolsuper OR rolcreaterole OR rolreplication OR rolbypassrls OR NOT rolinherit OR rolconnlimit <> -1
              OR rolcreatedb <> {3} OR shobj_description(r.oid, 'pg_authid') IS NOT NULL
           THEN 'its role was altered'
-        WHEN EXISTS (SELECT FROM pg_shdepend WHERE refobjid = r.oid AND dbid <> d.oid AND objid <> d.oid
+        WHEN EXISTS (SELECT FROM pg_shdepend WHERE refobjid = r.oid AND dbid NOT IN (TABLE own) AND objid NOT IN (TABLE own)
                        AND dbid NOT IN (SELECT oid FROM pg_database WHERE datname ~ '^_pgsandbox_(hollow|blank)_'))
           THEN 'its role has objects or privileges outside its database'
         WHEN EXISTS (SELECT FROM pg_shdepend WHERE refobjid = r.oid AND dbid = d.oid AND (
@@ -65,7 +69,8 @@ task<std::string> inspect_shared_catalogs(admin_session& admin, database_ref san
         WHEN EXISTS (SELECT FROM pg_replication_slots WHERE datoid = d.oid) THEN 'it has a replication slot'
         END
       FROM pg_roles r LEFT JOIN pg_database d ON datname = {0} WHERE rolname = {1})",
-                                   sandbox.database, sandbox.role, admin.server().admin_role, may_create_databases));
+                                                 sandbox.database, sandbox.role, admin.server().admin_role,
+                                                 may_create_databases, fmt::to_string(fmt::join(leases, " "))));
   co_return rows.empty() ? std::string("set-up dropped its role") : rows.front().text(0);
 }
 

@@ -18,8 +18,10 @@ enum class copy_role { same, different };
 
 task<inspection> inspect_database(admin_session& admin, database_ref sandbox, copy_role role);
 
-/// Why a copy under another role would differ in what lies outside its database, or nothing.
-task<std::string> inspect_shared_catalogs(admin_session& admin, database_ref sandbox, bool may_create_databases);
+/// Why a copy under another role would differ in what lies outside its database, or nothing. The databases
+/// of its `leases` do not count.
+task<std::string> inspect_shared_catalogs(admin_session& admin, database_ref sandbox, bool may_create_databases,
+                                          std::vector<std::string> leases = {});
 
 /// The rows of each materialized view, as a hash.
 task<string_map> hash_materialized_views(pg::connection& database);

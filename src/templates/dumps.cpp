@@ -76,6 +76,15 @@ task<> restore_server(sandbox& sandbox, const manifest& saved, std::vector<std::
   std::ofstream{admin.server().data_folder / "postgresql.auto.conf"} << saved.altered_settings;
 }
 
+task<std::vector<std::string>> kept_leases_of(sandbox& sandbox) {
+  const auto listed = co_await sandbox.provider().list_sandboxes(sandbox.record()->id);
+  std::vector<std::string> databases;
+  for (const auto& each : listed) {
+    if (each.kind == registry::kind::lease) databases.push_back(each.database);
+  }
+  co_return databases;
+}
+
 task<string_map> materialized_views_of(sandbox& sandbox) {
   auto inside = co_await sandbox.admin().visit(sandbox.record()->database);
   auto hashes = co_await hash_materialized_views(inside);
@@ -145,8 +154,10 @@ task<> warn_of_differences(sandbox& original, sandbox& restored) {
   auto& context = original.context();
   const auto& record = original.record().value();
   std::string obstacle;
-  if (!record.details.superuser)
-    obstacle = co_await inspect_shared_catalogs(original.admin(), record, record.may_create_databases);
+  if (!record.details.superuser) {
+    const auto leases = co_await kept_leases_of(original);
+    obstacle = co_await inspect_shared_catalogs(original.admin(), record, record.may_create_databases, leases);
+  }
   if (obstacle.empty()) {
     const auto role = record.details.superuser ? copy_role::same : copy_role::different;
     const auto found = co_await inspect_database(original.admin(), record, role);

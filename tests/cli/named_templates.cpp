@@ -31,6 +31,15 @@ struct named_site : site {
 // ctest: superuser limited sql
 BOOST_FIXTURE_TEST_SUITE(named_templates, named_site)
 
+BOOST_AUTO_TEST_CASE(a_kept_lease_is_not_taken_for_a_database_that_set_up_made) {
+  const auto failed = run({"--pool", "1", "--cleanup", "on-success", "--setup", "psql -Xqc 'create table t()'"},
+                          python("link, _ = lease(); link.sendall(b'keep\\n'); link.close(); exit(1)"));
+  const auto sandbox = failed["/sandbox/databaseName"];
+  BOOST_TEST(has_database(failed["/keptLeases/0"]));
+  BOOST_TEST(save(sandbox)["/warnings"] == "[]");
+  CHECK_EXIT(ask({"delete-template", "--template-name", name}), 0);
+}
+
 BOOST_AUTO_TEST_CASE(one_is_saved_from_a_sandbox_in_use_then_used_and_deleted) {
   const auto original = sandbox_with(1);
   const auto user = start({CLI_PATH, "exec", "--database-name", original, "--", "psql", "-XAtc",
