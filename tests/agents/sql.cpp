@@ -57,7 +57,9 @@ BOOST_AUTO_TEST_CASE(failures_say_what_and_where) {
   BOOST_TEST(sql("table t")["/errors/0/sqlstate"] == "42P01");
   CHECK_CONTAINS(sql("create table t (a int); copy t from stdin")["/errors/0/message"], "use INSERT");
   CHECK_CONTAINS(sql("begin; create table t (a int)")["/warnings/0"], "rolled back");
-  BOOST_TEST(sql("select pg_terminate_backend(pg_backend_pid())")["/ok"] == "false");
+  const auto cut_off = sql("select pg_terminate_backend(pg_backend_pid())");
+  BOOST_TEST(cut_off["/ok"] == "false");
+  CHECK_CONTAINS(cut_off["/errors/0/hint"], "may have been deleted");
   BOOST_TEST(sql(" ")["/errors/0/code"] == "invalid_argument");
   BOOST_TEST(ask({"run-sql", "--database-name", name, "--file", "."})["/errors/0/code"] == "invalid_argument");
   CHECK_EXIT(cli(command("select", {"--row-limit", "10001"})), 2);

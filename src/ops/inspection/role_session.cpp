@@ -101,6 +101,8 @@ std::string hint_for_state(const error& cause, const role_login& login) {
   if (cause.sqlstate == "42601" && cause.message.find("multiple commands") != std::string::npos)
     return "give one statement";
   if (cause.sqlstate == "42P01" || cause.sqlstate == "42703") return "`pgsandbox describe-schema` shows what there is";
+  if (cause.sqlstate == pg::sqlstate::shut_down)
+    return "the sandbox may have been deleted, or its server stopped; `pgsandbox list-databases` shows those there are";
   if (cause.sqlstate == "25006") return "leave out --readonly to change anything";
   if (cause.sqlstate == "25001") return "send that statement alone, since several run as one transaction";
   if (cause.sqlstate == "42501" && login.address.get("user") != login.owner)
