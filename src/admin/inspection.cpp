@@ -8,11 +8,12 @@
 namespace pgsandbox {
 namespace {
 
-task<bool> has_unlogged_data(pg::connection& database) {
+task<> look_for_unlogged(pg::connection& database, inspection& found) {
   const auto rows = co_await database.query(pg::raw(R"(
-      SELECT FROM pg_class WHERE CASE WHEN relpersistence = 'u' AND relkind IN ('r', 'S') THEN pg_relation_size(oid) > 0 END
-      LIMIT 1)"));
-  co_return !rows.empty();
+      SELECT count(*) > 0, coalesce(bool_or(pg_relation_size(oid) > 0), false)
+      FROM pg_class WHERE relpersistence = 'u' AND relkind IN ('r', 'S'))"));
+  found.has_unlogged_tables = rows.at(0).flag(0);
+  found.has_unlogged_data = rows.at(0).flag(1);
 }
 
 task<> look_inside(admin_session& admin, const database_ref& sandbox, copy_role role, inspection& found) {
@@ -22,7 +23,7 @@ task<> look_inside(admin_session& admin, const database_ref& sandbox, copy_role 
   const std::string changing_role = role == copy_role::different ? sandbox.role : "";
   const auto names = co_await catalog::find_stored_names(inside, sandbox.database, changing_role);
   found.role_columns = names.role_columns;
-  found.has_unlogged_data = co_await has_unlogged_data(inside);
+  co_await look_for_unlogged(inside, found);
   co_await inside.leave();
   if (schema.mentions_text) found.obstacle = "the schema holds the database's name";
   if (!names.obstacle.empty()) found.obstacle = "the role's or the database's name is in " + names.obstacle;
@@ -40,6 +41,12 @@ task<inspection> inspect_database(admin_session& admin, database_ref sandbox, co
     found.obstacle = fmt::format("its database cannot be read. {}", problem.what());
   }
   co_return found;
+}
+
+task<bool> is_bound_to_generation(admin_session& admin, const inspection& found, std::string generation) {
+  if (found.has_unlogged_data || !found.has_unlogged_tables) co_return found.has_unlogged_data;
+  co_await admin.query(pg::raw("SELECT"));  // A new generation is known only once we have connected again.
+  co_return generation != admin.server().generation;
 }
 
 task<std::string> inspect_shared_catalogs(admin_session& admin, database_ref sandbox, bool may_create_databases,

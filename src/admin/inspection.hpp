@@ -10,13 +10,18 @@ namespace pgsandbox {
 struct inspection {
   std::string obstacle;  ///< Why a copy would differ, in words. Empty if it would not.
   std::string digest;
-  std::string role_columns;        ///< Where rows hold the role's name.
-  bool has_unlogged_data = false;  ///< A crash would take it.
+  std::string role_columns;  ///< Where rows hold the role's name.
+  bool has_unlogged_tables = false;
+  bool has_unlogged_data = false;
 };
 
 enum class copy_role { same, different };
 
 task<inspection> inspect_database(admin_session& admin, database_ref sandbox, copy_role role);
+
+/// Whether a crash would take rows from a database that was filled in `generation`, or may have before it was
+/// inspected.
+task<bool> is_bound_to_generation(admin_session& admin, const inspection& found, std::string generation);
 
 /// Why a copy under another role would differ in what lies outside its database, or nothing. The databases
 /// of its `leases` do not count.

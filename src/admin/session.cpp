@@ -54,6 +54,7 @@ task<pg::rows> admin_session::query(pg::fragment statements) {
 task<pg::rows> admin_session::run_in_turn(pg::fragment statements) {
   try {
     if (!connection_.is_open()) {
+      if (pins_ > 0) throw pg::error::from_query("", "it closed between two statements", /*connection_lost=*/true);
       pg::fragment locks;
       for (const auto key : shared_locks_) locks += pg::sql("SELECT pg_advisory_lock_shared({});", key);
       connection_ = co_await server_.connect(std::move(locks));

@@ -34,6 +34,18 @@ class admin_session {
   /// A session of the admin's own inside another database.
   task<pg::connection> visit(std::string database) const;
 
+  /// While one lives, queries fail once the connection is lost, since a work lock is not taken again.
+  class pin {
+   public:
+    explicit pin(admin_session& session) : session_(session) { ++session_.pins_; }
+    pin(const pin&) = delete;
+    pin& operator=(const pin&) = delete;
+    ~pin() { --session_.pins_; }
+
+   private:
+    admin_session& session_;
+  };
+
   /// Frees every advisory lock.
   void hang_up() noexcept { connection_.close(); }
 
@@ -46,6 +58,7 @@ class admin_session {
   pgsandbox::server& server_;
   pg::connection connection_;
   std::set<std::int64_t> shared_locks_;
+  int pins_ = 0;
   bool busy_ = false;
   os::condition idle_;
 };

@@ -27,8 +27,8 @@ task<> lease_factory::inspect() {
   const auto& original = sandbox_.record().value();
   const auto found = co_await inspect_database(admin, original, copy_role::same);
   if (!found.obstacle.empty()) sandbox_.context().warn("leases will differ from the sandbox: " + found.obstacle);
-  if (found.has_unlogged_data || sandbox_.generation() != admin.server().generation)
-    generation_ = sandbox_.generation();
+  const bool is_bound = co_await is_bound_to_generation(admin, found, sandbox_.generation());
+  if (is_bound) generation_ = sandbox_.generation();
 }
 
 task<> lease_factory::prepare() {

@@ -107,6 +107,17 @@ BOOST_AUTO_TEST_CASE(unlogged_rows_survive_a_killed_backend) {
   check_unlogged_rows_survive([&] { kill_one_backend(); });
 }
 
+BOOST_AUTO_TEST_CASE(a_crash_just_after_set_up_caches_no_emptied_table) {
+  const auto options =
+      cached(unlogged_rows) + words{"--setup", "touch seeded; until [ -e crashed ]; do sleep 0.02; done"};
+  const auto builder = begin(options, "psql -XAtc 'select count(*) from seeds'");
+  await_file("seeded");
+  kill_one_backend();
+  write("crashed", "");
+  BOOST_TEST(builder->wait().text() == "3");
+  BOOST_TEST(answer(options, "select count(*) from seeds") == "3");
+}
+
 BOOST_AUTO_TEST_CASE(leases_have_their_unlogged_rows_after_a_crash) {
   const auto held =
       hold(fresh(unlogged_rows) + words{"--pool", "1"}, in_leases(words(3, "select count(*) from seeds")));

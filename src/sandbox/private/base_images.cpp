@@ -141,6 +141,15 @@ task<> make_empty(context& context, provider& source, server& target, std::vecto
   image = co_await capture_image(source, target, image);
 }
 
+/// The server recovers by itself, but with its unlogged tables emptied.
+bool logs_a_crash(const fs::path& log) {
+  std::ifstream lines{log};
+  for (std::string line; std::getline(lines, line);) {
+    if (line.ends_with("terminating any other active server processes")) return true;
+  }
+  return false;
+}
+
 /// Builds in a sandbox's folder, so that a sweep finishes after a kill.
 task<stored_record> build_in_scratch(context& context, provider& source, stored_record image,
                                      std::function<task<>(server&, stored_record&)> build) {
@@ -190,8 +199,9 @@ task<> start_server(provider& source, server& target, cluster::launch_options op
 
 task<stored_record> capture_image(provider& source, server& target, stored_record facts) {
   const bool stopped = co_await target.stop(shutdown::clean);
-  if (!stopped || fs::exists(target.data_folder / "postmaster.pid")) {
-    throw failure{errc::postgres_connection_failed, "the private server did not stop cleanly", "try again"};
+  const bool crashed = co_await os::offload(logs_a_crash, target.folder() / "server.log");
+  if (!stopped || crashed || fs::exists(target.data_folder / "postmaster.pid")) {
+    throw failure{errc::postgres_connection_failed, "the private server crashed, or did not stop cleanly", "try again"};
   }
   source.use_locks().hold(registry::use_lock(facts.id));
   const auto capture = [files = target.data_folder, image = source.folder_of_image(facts.id)] {

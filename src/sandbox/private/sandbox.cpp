@@ -63,6 +63,9 @@ task<> sandbox::claim_and_start(const registry::record& image) {
   image_id_ = image.id;
   co_await start(*record_, options().cleanup == cleanup_policy::always);
   co_await admin_.connect();
+  // That emptied the image's unlogged tables.
+  if (server_.has_just_recovered())
+    throw failure{errc::postgres_connection_failed, "the private server crashed as it started", "try again"};
 }
 
 task<> sandbox::provision(const blueprint& plan) {

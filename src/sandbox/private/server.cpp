@@ -152,7 +152,8 @@ task<pg::connection> server::connect(pg::fragment first_statements) {
   const auto handshake = pg::sql("SET role = none; {} {} SELECT id, current_setting('fsync') FROM pgsandbox.generation",
                                  session_settings(major), first_statements);
   auto facts = co_await session->query(handshake);
-  if (facts.empty()) {
+  has_just_recovered_ = facts.empty();
+  if (has_just_recovered_) {
     facts = co_await session->query(pg::sql("SELECT pg_advisory_xact_lock(0); {} {}", begin_generation(), handshake));
   }
   generation = facts.at(0).text(0);

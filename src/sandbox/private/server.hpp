@@ -31,6 +31,10 @@ class server : public pgsandbox::server {
   task<bool> stop(shutdown mode);
 
   bool is_running() const;
+
+  /// Whether the last connection was the first since a crash.
+  bool has_just_recovered() const noexcept { return has_just_recovered_; }
+
   bool stops_with_us() const noexcept { return postmaster_ != nullptr; }
 
   task<pg::connection> connect(pg::fragment first_statements) override;
@@ -47,6 +51,7 @@ class server : public pgsandbox::server {
   fs::path folder_;
   os::descriptor handle_;  ///< Keeps the socket's path short.
   std::unique_ptr<os::child> postmaster_;
+  bool has_just_recovered_ = false;
 };
 
 class start_failure : public failure {

@@ -23,6 +23,8 @@ task<> drop_role_and_row(admin_session& admin, const registry::record& object, b
 }  // namespace
 
 task<removal> remove(admin_session& admin, std::string id, std::optional<std::string> only_under) {
+  co_await admin.connect();
+  const admin_session::pin keeps_work_lock{admin};
   const auto family = registry::all_records(co_await admin.query(pg::sql(
       "{} {}", registry::lock_for_work(id), registry::select_where(pg::sql("{} IN (id, sandbox_id, source_id)", id)))));
   const auto object = std::ranges::find(family, id, &registry::record::id);

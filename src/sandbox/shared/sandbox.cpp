@@ -93,7 +93,8 @@ task<std::string> sandbox::inspect_for_copying() {
   details.inspected = true;
   details.digest = inside.digest;
   details.role_columns = inside.role_columns;
-  if (inside.has_unlogged_data) details.generation = generation_;
+  const bool is_bound = co_await is_bound_to_generation(admin_, inside, generation_);
+  if (is_bound) details.generation = generation_;
   const auto obstacle = outside.empty() ? inside.obstacle : outside;
   co_return obstacle.empty() || !server_.is_ours() ? obstacle : obstacle + "; --private-server caches a whole server";
 }
