@@ -154,6 +154,7 @@ task<std::optional<timestamp>> sandbox::leave(registry::record object) {
 
 task<> sandbox::add_lease(admin_session& admin, registry::record lease, task<> creation) {
   co_await admin.query(pg::sql("{} {}", registry::lock_for_work(lease.id), registry::insert(lease)));
+  const admin_session::pin keeps_work_lock{admin};
   co_await std::move(creation);
   co_await admin.query(registry::unlock_work(lease.id));
 }
