@@ -38,7 +38,7 @@ class OwnCluster(Cluster):
 
     def start(self) -> None:
         if self._server:
-            self._server.wait()
+            self._server.wait(timeout=60)
         self._server = self._spawn(self._command)
         self.connect().close()
 

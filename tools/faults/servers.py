@@ -14,7 +14,9 @@ from rig.system import wait_for
 def server_processes(data: Path) -> tuple[Process | None, list[Process]]:
     """The postmaster, and its children."""
     found = processes_below(data)
-    postmaster = next((each for each in found if each.title.split(" ")[0].endswith("/postgres")), None)
+    # A child that has only just been forked still has its parent's title.
+    named = {each.pid: each for each in found if each.title.split(" ")[0].endswith("/postgres")}
+    postmaster = next((each for each in named.values() if each.parent not in named), None)
     return postmaster, [each for each in found if postmaster and each.parent == postmaster.pid]
 
 
