@@ -34,7 +34,21 @@ class admin_session {
   /// A session of the admin's own inside another database.
   task<pg::connection> visit(std::string database) const;
 
-  /// While one lives, queries fail once the connection is lost, since a work lock is not taken again.
+  /// Runs `work` on one connection. Its queries fail once that is lost, since a work lock is not taken again.
+  template <class T>
+  task<T> pinned(task<T> work) {
+    co_await connect();
+    const pin held{*this};
+    co_return co_await std::move(work);
+  }
+
+  /// Frees every advisory lock.
+  void hang_up() noexcept { connection_.close(); }
+
+  /// Counts the databases dropped on this connection, which shows that a long removal is getting on.
+  std::size_t databases_dropped = 0;
+
+ private:
   class pin {
    public:
     explicit pin(admin_session& session) : session_(session) { ++session_.pins_; }
@@ -46,13 +60,6 @@ class admin_session {
     admin_session& session_;
   };
 
-  /// Frees every advisory lock.
-  void hang_up() noexcept { connection_.close(); }
-
-  /// Counts the databases dropped on this connection, which shows that a long removal is getting on.
-  std::size_t databases_dropped = 0;
-
- private:
   task<pg::rows> run_in_turn(pg::fragment statements);
 
   pgsandbox::server& server_;

@@ -13,6 +13,11 @@ struct plain_server : pgsandbox::server {
   }
 };
 
+pgsandbox::task<std::string> backend_of(pgsandbox::admin_session& session) {
+  const auto rows = co_await session.query(pgsandbox::pg::raw("SELECT pg_backend_pid()"));
+  co_return rows.at(0).text(0);
+}
+
 }  // namespace
 
 BOOST_FIXTURE_TEST_SUITE(admin_sessions, test::fresh_site)
@@ -23,23 +28,25 @@ BOOST_AUTO_TEST_CASE(a_pinned_one_does_not_go_on_without_its_locks) {
   target.address = {{{"host", db.folder() / "data"}, {"port", db.port()}, {"user", admin}, {"dbname", "postgres"}}};
   boost::asio::io_context io;
   pgsandbox::admin_session session{io.get_executor(), target};
-  const auto backend = [&] {
-    const auto query = pgsandbox::pg::raw("SELECT pg_backend_pid()");
-    auto rows = boost::asio::co_spawn(io, session.query(query), boost::asio::use_future);
+  const auto result_of = [&](auto work) {
+    auto result = boost::asio::co_spawn(io, std::move(work), boost::asio::use_future);
     io.restart();
     io.run();
-    return rows.get().at(0).text(0);
+    return result.get();
   };
-  const auto first = backend();
-  {
-    const pgsandbox::admin_session::pin pinned{session};
-    BOOST_TEST(backend() == first);
+  const auto first = result_of(backend_of(session));
+  const auto has_ended = [&] { return !test::is_running(first); };
+  const auto lose_connection = [&]() -> pgsandbox::task<> {
+    const auto pinned = co_await backend_of(session);
+    BOOST_TEST(pinned == first);
     db.sql("SELECT pg_terminate_backend(" + first + ")");
-    test::await("the backend to end", [&] { return !test::is_running(first); });
-    BOOST_CHECK_THROW(backend(), pgsandbox::pg::error);
-    BOOST_CHECK_THROW(backend(), pgsandbox::pg::error);
-  }
-  BOOST_TEST(backend() != first);
+    test::await("the backend to end", has_ended);
+    const auto noticed = co_await pgsandbox::os::attempt(pgsandbox::os::discard(backend_of(session)));
+    BOOST_TEST((noticed != nullptr));
+    co_await backend_of(session);
+  };
+  BOOST_CHECK_THROW(result_of(session.pinned(lose_connection())), pgsandbox::pg::error);
+  BOOST_TEST(result_of(backend_of(session)) != first);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -196,10 +196,8 @@ class provisioner {
 }  // namespace
 
 task<provisioned> provision(admin_session& admin, record wanted, const order& plan) {
-  co_await admin.connect();
-  const admin_session::pin keeps_work_lock{admin};
   provisioner steps{admin, std::move(wanted), plan};
-  co_return co_await steps.run();
+  co_return co_await admin.pinned(steps.run());
 }
 
 }  // namespace pgsandbox::shared

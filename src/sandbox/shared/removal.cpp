@@ -20,11 +20,7 @@ task<> drop_role_and_row(admin_session& admin, const registry::record& object, b
   co_await admin.query(statements);
 }
 
-}  // namespace
-
-task<removal> remove(admin_session& admin, std::string id, std::optional<std::string> only_under) {
-  co_await admin.connect();
-  const admin_session::pin keeps_work_lock{admin};
+task<removal> lock_and_remove(admin_session& admin, std::string id, std::optional<std::string> only_under) {
   const auto family = registry::all_records(co_await admin.query(pg::sql(
       "{} {}", registry::lock_for_work(id), registry::select_where(pg::sql("{} IN (id, sandbox_id, source_id)", id)))));
   const auto object = std::ranges::find(family, id, &registry::record::id);
@@ -54,6 +50,12 @@ task<removal> remove(admin_session& admin, std::string id, std::optional<std::st
   }
   co_await drop_role_and_row(admin, *object, has_own_role);
   co_return outcome;
+}
+
+}  // namespace
+
+task<removal> remove(admin_session& admin, std::string id, std::optional<std::string> only_under) {
+  return admin.pinned(lock_and_remove(admin, std::move(id), std::move(only_under)));
 }
 
 task<> remove_unkept_leases(admin_session& admin, std::string sandbox_id) {

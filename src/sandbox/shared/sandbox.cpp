@@ -19,6 +19,12 @@ pg::fragment lock_row(const registry::record& object) {
   return pg::sql("SELECT FROM pgsandbox.objects WHERE id = {} FOR UPDATE;", object.id);
 }
 
+task<> register_and_create(admin_session& admin, registry::record lease, task<> creation) {
+  co_await admin.query(pg::sql("{} {}", registry::lock_for_work(lease.id), registry::insert(lease)));
+  co_await std::move(creation);
+  co_await admin.query(registry::unlock_work(lease.id));
+}
+
 task<> remove_patiently(admin_session& admin, std::string id, std::optional<removal>& outcome) {
   const auto step = [&] { return os::store_in(outcome, remove(admin, id)); };
   co_await keep_trying(admin, step);
@@ -153,10 +159,7 @@ task<std::optional<timestamp>> sandbox::leave(registry::record object) {
 }
 
 task<> sandbox::add_lease(admin_session& admin, registry::record lease, task<> creation) {
-  co_await admin.query(pg::sql("{} {}", registry::lock_for_work(lease.id), registry::insert(lease)));
-  const admin_session::pin keeps_work_lock{admin};
-  co_await std::move(creation);
-  co_await admin.query(registry::unlock_work(lease.id));
+  return admin.pinned(register_and_create(admin, std::move(lease), std::move(creation)));
 }
 
 task<> sandbox::remove_lease(admin_session& admin, registry::record lease) {

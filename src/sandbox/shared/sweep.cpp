@@ -30,6 +30,11 @@ pg::fragment looks_reclaimable(const server& target) {
 }
 
 task<bool> remove_if_reclaimable(admin_session& admin, const record& object) {
+  // A lease is in use for as long as its sandbox is.
+  const auto locked = co_await admin.query(pg::sql("SELECT pg_try_advisory_lock({}) AND pg_try_advisory_lock({})",
+                                                   registry::use_lock(object.sandbox_id.value_or(object.id)),
+                                                   registry::work_lock(object.id)));
+  if (!locked.at(0).flag(0)) co_return false;
   const auto& target = server_of(admin);
   const auto still =
       co_await admin.query(registry::select_where(pg::sql("id = {} AND {}", object.id, looks_reclaimable(target))));
@@ -77,19 +82,14 @@ task<std::vector<record>> find_reclaimable(admin_session& admin, past_failures f
 }
 
 task<bool> reclaim(admin_session& admin, const record& object) {
-  // A lease is in use for as long as its sandbox is.
-  const auto locked = co_await admin.query(pg::sql("SELECT pg_try_advisory_lock({}) AND pg_try_advisory_lock({})",
-                                                   registry::use_lock(object.sandbox_id.value_or(object.id)),
-                                                   registry::work_lock(object.id)));
-  std::optional<bool> removed = false;
-  std::exception_ptr thrown;
-  if (locked.at(0).flag(0)) thrown = co_await os::attempt(os::store_in(removed, remove_if_reclaimable(admin, object)));
+  std::optional<bool> removed;
+  const auto thrown = co_await os::attempt(os::store_in(removed, admin.pinned(remove_if_reclaimable(admin, object))));
   co_await admin.query(pg::raw("SELECT pg_advisory_unlock_all()"));
   if (thrown) {
     co_await admin.query(registry::postpone_sweep(object.id));  // It should not slow down every run.
     std::rethrow_exception(thrown);
   }
-  co_return removed.value_or(false);
+  co_return removed.value();
 }
 
 task<sweep_report> sweep(admin_session& admin, const os::event* released) {
