@@ -24,7 +24,7 @@ constexpr std::string_view access_rules =
     "host all,replication all 127.0.0.1/32 scram-sha-256\n";
 
 void make_empty_data_folder(const fs::path& path, const std::optional<os::account>& owner) {
-  fs::remove_all(path);
+  os::remove_tree(path);
   os::make_folders(path);
   if (owner) os::checked(::chown(path.c_str(), owner->user, owner->group), "hand the data folder to the server");
 }

@@ -72,7 +72,7 @@ void adapt_script(const std::stop_token& stop, const fs::path& folder, const man
 
 void remove_saved_template(const fs::path& folder) {
   if (fs::remove(folder / manifest_name)) os::sync(folder);
-  fs::remove_all(folder);
+  os::remove_tree(folder);
 }
 
 }  // namespace pgsandbox

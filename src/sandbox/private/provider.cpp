@@ -98,8 +98,11 @@ std::unique_ptr<pgsandbox::sandbox> provider::new_sandbox(const session_options&
 
 task<std::vector<registry::record>> provider::list_sandboxes(std::optional<std::string> only_id) {
   std::vector<registry::record> found;
-  for (auto& each : read_records(sandboxes_folder(*context_.settings))) {
-    if (each.major != major() || (only_id && each.id != *only_id)) continue;
+  const auto parent = sandboxes_folder(*context_.settings);
+  for (const auto& folder : only_id ? std::vector{parent / *only_id} : os::entries_of(parent)) {
+    auto stored = read_record(folder);
+    if (!stored || stored->major != major()) continue;
+    auto& each = *stored;
     each.in_use = use_locks().is_held(registry::use_lock(each.id));
     found.push_back(each);
     for (const auto& database : each.kept_leases) {

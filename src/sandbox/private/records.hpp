@@ -24,9 +24,10 @@ struct stored_record : registry::record {
 inline fs::path sandboxes_folder(const config& settings) { return settings.home / "private/sandboxes"; }
 inline fs::path images_folder(const config& settings) { return settings.home / "private/images"; }
 
-/// Nothing if it is missing or damaged. Throws if it is from a later release.
+/// Nothing if it is missing, damaged or from a later release.
 std::optional<stored_record> read_record(const fs::path& folder);
 
+/// Such a folder is not ours to touch.
 bool is_of_later_release(const fs::path& folder);
 
 /// False if the folder is gone.

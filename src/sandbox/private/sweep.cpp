@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 
-#include "base/errors.hpp"
 #include "base/text.hpp"
 #include "cluster/image.hpp"
 #include "os/files.hpp"
@@ -19,14 +18,12 @@ std::optional<stored_record> if_reclaimable(const fs::path& folder, const os::by
   if (id.size() != 36 || id.find_first_not_of("0123456789abcdef-") != std::string::npos ||
       locks.is_held(registry::use_lock(id)))
     return std::nullopt;
-  try {
-    auto record = read_record(folder).value_or(stored_record{});
-    if (record.state == registry::state::lasting && !record.expired) return std::nullopt;
-    record.id = id;
-    return record;
-  } catch (const failure&) {
-    return std::nullopt;  // A later release's.
-  }
+  auto found = read_record(folder);
+  if (!found && is_of_later_release(folder)) return std::nullopt;
+  auto record = std::move(found).value_or(stored_record{});
+  if (record.state == registry::state::lasting && !record.expired) return std::nullopt;
+  record.id = id;
+  return record;
 }
 
 /// Its lock file goes just before a folder does, so holding a new one does not keep the folder.
@@ -81,16 +78,21 @@ task<sweep_report> sweep_sandboxes(context& context, std::optional<int> major, s
   for (const auto& folder : folders) {
     const auto record = if_reclaimable(folder, locks);
     if (!record || (record->major != 0 && record->major != major.value_or(record->major))) continue;
-    std::optional<bool> removed = false;
-    if (mode == sweep_mode::thorough) {
-      const auto thrown = co_await os::attempt(os::store_in(removed, reclaim(context, folder, locks)));
-      if (thrown)
-        report.failures.push_back(
-            {record->id, fmt::format("could not remove {}. {}", folder.string(), to_error(thrown).message)});
-      if (!thrown && !*removed) continue;
+    const auto note_failure = [&](const std::exception& problem) {
+      report.failures.push_back({record->id, fmt::format("could not remove {}. {}", folder.string(), problem.what())});
+    };
+    try {
+      if (mode == sweep_mode::thorough) {
+        const bool removed = co_await reclaim(context, folder, locks);
+        if (!removed) continue;
+        report.deleted.push_back(record->id);
+      }
+    } catch (const failure& problem) {
+      note_failure(problem);
+    } catch (const std::system_error& problem) {
+      note_failure(problem);
     }
     report.selected.push_back(record->id);
-    if (*removed) report.deleted.push_back(record->id);
   }
   co_return report;
 }
