@@ -77,7 +77,11 @@ bool managed_cluster::is_ready() { return says_ready(folder_ / "data") && is_run
 
 task<os::descriptor> managed_cluster::lock_changes() {
   auto lock = os::descriptor::open(make_in_home(*context_.settings, folder_) / "changes.lock", O_RDONLY | O_CREAT);
-  co_await os::lock(lock);
+  const bool is_prompt = co_await os::finishes_within(3s, os::lock(lock));
+  if (!is_prompt) {
+    context_.inform(fmt::format("waiting: another run is starting or stopping PostgreSQL {}", major_));
+    co_await os::lock(lock);
+  }
   co_return lock;
 }
 

@@ -138,6 +138,8 @@ task<> run::complete_in(os::task_group& group, sandbox& sandbox, const workload&
     if (owns_sandbox_) result.hint = context_.reword(superuser_hint(*result.command, options_));
     if (thrown) std::rethrow_exception(thrown);
   }
+  if (sandbox.has_seen_crash())
+    context_.inform("the server crashed during this run, which ended its sessions and emptied its unlogged tables");
   if (missed) context_.inform(fmt::format("the command never connected to its sandbox; {}", where_else));
 }
 

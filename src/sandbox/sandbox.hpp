@@ -51,6 +51,9 @@ class sandbox {
   /// Its server's when it was made. With any other, a crash has since emptied its unlogged tables.
   const std::string& generation() const noexcept { return generation_; }
 
+  /// As far as the admin's last connection shows.
+  bool has_seen_crash() { return !generation_.empty() && generation_ != admin().server().generation; }
+
   /// Checks the options against the profile and the server.
   virtual task<> check_options();
   const std::vector<std::string>& extensions() const noexcept { return extensions_; }

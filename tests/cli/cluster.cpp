@@ -38,6 +38,17 @@ BOOST_AUTO_TEST_CASE(a_first_run_killed_during_initdb_does_no_harm) {
   BOOST_TEST(query({}, "select 1") == "1");
 }
 
+BOOST_AUTO_TEST_CASE(a_run_that_waits_for_a_suspended_first_run_says_so) {
+  const auto first = begin({}, "true");
+  await("initdb", [&] { return contains(first->err(), "making"); });
+  first->signal(SIGSTOP);
+  const auto second = begin({}, "true");
+  await("the notice", [&] { return contains(second->err(), "waiting: another run is starting or stopping"); });
+  first->signal(SIGCONT);
+  CHECK_EXIT(first->wait(), 0);
+  CHECK_EXIT(second->wait(), 0);
+}
+
 BOOST_AUTO_TEST_CASE(a_signal_while_provisioning_leaves_no_command_or_sandbox) {
   const auto first = begin({"--json", "--cleanup", "keep"}, "true");
   await("initdb", [&] { return contains(first->err(), "making"); });

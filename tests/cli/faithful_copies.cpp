@@ -118,6 +118,15 @@ BOOST_AUTO_TEST_CASE(a_crash_just_after_set_up_caches_no_emptied_table) {
   BOOST_TEST(answer(options, "select count(*) from seeds") == "3");
 }
 
+BOOST_AUTO_TEST_CASE(a_run_says_that_a_crash_emptied_its_own_unlogged_tables) {
+  const auto held = hold(fresh(unlogged_rows), "psql -XAtc 'select count(*) from seeds'");
+  kill_one_backend();
+  const auto result = held.let_go();
+  BOOST_TEST(result["/command/stdout"] == "0\n");
+  CHECK_CONTAINS(result.err, "the server crashed during this run");
+  CHECK_LACKS(run(fresh(unlogged_rows), "true").err, "crashed");
+}
+
 BOOST_AUTO_TEST_CASE(leases_have_their_unlogged_rows_after_a_crash) {
   const auto held =
       hold(fresh(unlogged_rows) + words{"--pool", "1"}, in_leases(words(3, "select count(*) from seeds")));
