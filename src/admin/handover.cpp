@@ -4,6 +4,27 @@ namespace pgsandbox {
 
 namespace {
 
+/// Most relations have no grants, so their owner is one value in each of three catalogs. Writing it there is several
+/// times as fast as REASSIGN OWNED, and takes no locks. Nobody else can be in the copy.
+pg::fragment rewrite_plain_owners(const std::string& builder, const std::string& heir) {
+  return pg::sql(R"(
+      SET LOCAL enable_nestloop = off;
+      WITH heir AS (SELECT quote_ident({1})::regrole),
+      relation AS (
+        UPDATE pg_class SET relowner = (TABLE heir)
+        WHERE relowner = (SELECT quote_ident({0})::regrole) AND relkind <> 'c' AND relacl IS NULL
+          AND oid NOT IN (SELECT attrelid FROM pg_attribute WHERE attacl IS NOT NULL
+                          UNION ALL SELECT typrelid FROM pg_type WHERE typacl IS NOT NULL)
+        RETURNING oid, reltype),
+      row_type AS (
+        UPDATE pg_type SET typowner = (TABLE heir)
+        WHERE oid IN (SELECT unnest(ARRAY[oid, typarray]) FROM pg_type WHERE oid IN (SELECT reltype FROM relation)))
+      UPDATE pg_shdepend SET refobjid = (TABLE heir)
+      WHERE dbid = (SELECT oid FROM pg_database WHERE datname = current_database()) AND deptype = 'o'
+        AND classid = 'pg_class'::regclass AND objid IN (SELECT oid FROM relation))",
+                 builder, heir);
+}
+
 /// REASSIGN OWNED locks every table and index at once, which a large schema's server may have no room for.
 task<> reassign_tables_in_batches(pg::connection& copy, const std::string& builder, const std::string& heir) {
   const auto batches = co_await copy.query(pg::sql(R"(
@@ -36,7 +57,9 @@ task<> record_public_schema_as_given(pg::connection& inside, const server& targe
                                 role));
 }
 
-task<> hand_over(pg::connection& copy, std::string builder, std::string heir) {
+task<> hand_over(pg::connection& copy, const server& target, std::string builder, std::string heir) {
+  // On a configured server, a preloaded extension may need to see each change of owner.
+  if (target.is_ours()) co_await copy.query(rewrite_plain_owners(builder, heir));
   co_await reassign_tables_in_batches(copy, builder, heir);
   co_await copy.query(pg::sql(R"({} {}
       DO $$

@@ -8,7 +8,7 @@ namespace pgsandbox {
 
 /// In a copy of a template, makes `heir` all that `builder` was: owner, grantee, and subject of policies and of
 /// default privileges. REASSIGN OWNED alone does only the first. Doing it twice changes nothing.
-task<> hand_over(pg::connection& copy, std::string builder, std::string heir);
+task<> hand_over(pg::connection& copy, const server& target, std::string builder, std::string heir);
 
 /// From 15 on, the public schema follows the database's owner. Before, only a superuser can give it away.
 inline bool must_give_public_schema(const server& target) {

@@ -41,6 +41,35 @@ BOOST_AUTO_TEST_CASE(a_cached_copy_equals_a_fresh_migration) {
   BOOST_TEST(run(cached, "true")["/template/outcome"] == "hit");
 }
 
+// pg_dump shows no owner for row types, TOAST tables or indexes, nor what DROP OWNED goes by.
+BOOST_AUTO_TEST_CASE(the_catalogs_of_a_copy_name_the_owners_that_a_fresh_migration_would) {
+  write("grants.sql", R"(
+      create table plain(id serial primary key, body text);
+      create table on_table(id serial primary key, body text); grant select on on_table to public;
+      create table on_column(id serial primary key, body text); grant select (body) on on_column to public;
+      create table on_sequence(id serial primary key, body text); grant usage on on_sequence_id_seq to public;
+      create table on_row_type(id serial primary key, body text); revoke usage on type on_row_type from public;
+      create type couple as (a int, b text); create table of_couple of couple;)");
+  const auto owners = R"(
+      select regexp_replace(concat_ws(' ', what, owner = current_user::regrole, replace(acl, current_user, 'ROLE')),
+                            'toast_\d+', 'toast') from (
+        select relname::text, relowner, relacl::text from pg_class where oid >= 16384
+        union all select 'type ' || typname, typowner, typacl::text from pg_type where oid >= 16384
+        union all select attrelid::regclass || '.' || attname, null, attacl::text from pg_attribute
+        where attrelid >= 16384 and attacl is not null
+        union all select concat(deptype, ' ', replace(pg_describe_object(classid, objid, objsubid), current_user, 'ROLE')),
+                         refobjid, null
+        from pg_shdepend, pg_database d where d.oid = dbid and datname = current_database()) each(what, owner, acl)
+      order by 1)";
+  // First, or the migration's default privileges would give every table a grant.
+  const auto setup = words{"--setup", "psql -Xq -v ON_ERROR_STOP=1 -f grants.sql"} + migrate;
+  const auto fresh = query(setup, owners);
+  CHECK_CONTAINS(fresh, "o table plain t\n");
+  const auto cached = setup + words{"--template-input", "grants.sql"};
+  for (int round = 0; round < 2; ++round) check_same(fresh, query(cached, owners));
+  BOOST_TEST(run(cached, "true")["/template/outcome"] == "hit");
+}
+
 BOOST_AUTO_TEST_CASE(a_named_copy_equals_its_sandbox) {
   if (limited()) {
     // It cannot be sure of reading every row under forced row security, so it must refuse.

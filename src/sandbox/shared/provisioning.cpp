@@ -42,8 +42,8 @@ task<> blaming_template(task<> step, std::string what) {
   }
 }
 
-task<> take_over_copy(pg::connection& inside, const record& source, const std::string& role) {
-  co_await hand_over(inside, source.role, role);
+task<> take_over_copy(pg::connection& inside, const server& target, const record& source, const std::string& role) {
+  co_await hand_over(inside, target, source.role, role);
   co_await catalog::rewrite_role_name(inside, source.details.role_columns, source.role, role);
   // A copy whose schema holds the builder's name as text is not what set-up would make, so the cache refuses it.
   // A named template is served as it was saved.
@@ -140,7 +140,7 @@ class provisioner {
     co_await admin_.query(open_database(row_.database));
     auto inside = co_await admin_.visit(row_.database);
     if (plan_.source) {
-      co_await blaming_template(take_over_copy(inside, *plan_.source, row_.role),
+      co_await blaming_template(take_over_copy(inside, server_, *plan_.source, row_.role),
                                 "its copy could not be given to a new role");
       const bool has_schema = co_await catalog::has_schema_named(inside, row_.role);
       row_.details.holds_role_name = has_schema || !plan_.source->details.role_columns.empty();
