@@ -5,9 +5,9 @@
 namespace pgsandbox::catalog {
 namespace {
 
-pg::fragment all_lines(int major) {
+pg::fragment all_lines(const std::vector<source>& sources) {
   pg::fragment lines;
-  for (const auto& each : all_sources(major)) {
+  for (const auto& each : sources) {
     if (each.line.empty()) continue;
     if (!lines.text.empty()) lines.text += "\nUNION ALL ";
     lines.text += fmt::format("SELECT row({})::text FROM {}", each.line, each.from);
@@ -24,13 +24,13 @@ task<std::string> schema_digest(pg::connection& database, std::string role, std:
 
 task<schema_reading> read_schema(pg::connection& database, std::string role, std::string text,
                                  std::string former_role) {
-  const auto query = pg::sql(R"({}
+  const auto sources = co_await begin_reading(database);
+  const auto query = pg::sql(R"(
       WITH {}, line(text) AS ({}), plain(text) AS (SELECT {} FROM line)
       SELECT encode(sha256(convert_to(string_agg(text, chr(10) ORDER BY text COLLATE "C"), 'UTF8')), 'hex'),
              bool_or(strpos(text, {}) > 0)
-      FROM plain)",
-                             reading_settings(), user_objects(), all_lines(database.server_major()),
-                             normalised(pg::raw("text"), role, former_role), text);
+      FROM plain; COMMIT)",
+                             user_objects(), all_lines(sources), normalised(pg::raw("text"), role, former_role), text);
   const auto rows = co_await database.query(query);
   co_return schema_reading{rows.at(0).text(0), rows.at(0).flag(1)};
 }

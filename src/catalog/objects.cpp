@@ -13,30 +13,6 @@
 namespace pgsandbox::catalog {
 namespace {
 
-/// Most schemas use few of these catalogs, and planning to read them would take a third of the time.
-task<std::vector<source>> sources_in_use(pg::connection& database) {
-  const auto unused = co_await database.query(pg::sql(R"(
-      BEGIN ISOLATION LEVEL REPEATABLE READ; {}
-      SELECT 'pg_aggregate' WHERE NOT EXISTS (SELECT FROM pg_aggregate WHERE aggfnoid >= 16384)
-      UNION ALL SELECT 'pg_cast' WHERE NOT EXISTS (SELECT FROM pg_cast WHERE oid >= 16384)
-      UNION ALL SELECT 'pg_collation' WHERE NOT EXISTS (SELECT FROM pg_collation WHERE oid >= 16384)
-      UNION ALL SELECT 'pg_conversion' WHERE NOT EXISTS (SELECT FROM pg_conversion WHERE oid >= 16384)
-      UNION ALL SELECT 'pg_operator' WHERE NOT EXISTS (SELECT FROM pg_operator WHERE oid >= 16384)
-      UNION ALL SELECT 'pg_rewrite' WHERE NOT EXISTS (SELECT FROM pg_rewrite WHERE oid >= 16384)
-      UNION ALL SELECT 'pg_ts_config' WHERE NOT EXISTS (SELECT FROM pg_ts_config WHERE oid >= 16384)
-      UNION ALL SELECT 'pg_ts_dict' WHERE NOT EXISTS (SELECT FROM pg_ts_dict WHERE oid >= 16384)
-      UNION ALL SELECT name FROM unnest('{{pg_foreign_table, pg_inherits, pg_policy, pg_publication, pg_sequence,
-                                          pg_statistic_ext, pg_trigger}}'::text[]) name WHERE pg_relation_size(name) = 0
-      UNION ALL SELECT 'pg_publication_tables' WHERE pg_relation_size('pg_publication') = 0)",
-                                                      reading_settings()));
-  const auto names = pg::first_column(unused);
-  auto sources = all_sources(database.server_major());
-  std::erase_if(sources, [&](const source& each) {
-    return std::ranges::count(names, each.from.substr(0, each.from.find(' '))) > 0;
-  });
-  co_return sources;
-}
-
 pg::fragment all_parts(const std::vector<source>& sources, purpose wanted) {
   pg::fragment parts;
   for (int rank = 0; const auto& each : sources) {
@@ -127,7 +103,7 @@ bool fits(const std::string& full_name, const std::string& glob) {
 }  // namespace
 
 task<std::vector<object>> read_objects(pg::connection& database, std::string role, purpose wanted) {
-  const auto sources = co_await sources_in_use(database);
+  const auto sources = co_await begin_reading(database);
   // OFFSET keeps the planner from copying each fact's expression into all the places where it is used.
   const auto query = pg::sql(R"(
       WITH {}, us AS MATERIALIZED (SELECT quote_ident({})::regrole::oid),

@@ -104,6 +104,23 @@ source comments() {
               FROM pg_identify_object(classoid, objoid, objsubid) o))"};
 }
 
+std::vector<source> all_sources(int major) {
+  auto all = relation_sources(major);
+  for (auto* const more : {routine_and_type_sources, schemas_and_extensions, privileges})
+    std::ranges::move(more(), std::back_inserter(all));
+  all.push_back(comments());
+  return all;
+}
+
+/// Fixes how constants are printed. The last keeps plans linear: a new catalog has no statistics.
+pg::fragment reading_settings() {
+  return pg::raw(R"(
+      SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = postgres; SET LOCAL TimeZone = UTC;
+      SET LOCAL extra_float_digits = 1; SET LOCAL bytea_output = hex; SET LOCAL lc_monetary = 'C';
+      SET LOCAL quote_all_identifiers = off; SET LOCAL standard_conforming_strings = on; SET LOCAL work_mem = '64MB';
+      SET LOCAL enable_nestloop = off;)");
+}
+
 }  // namespace
 
 // OIDs under 16384 are PostgreSQL's own, and an extension stands for its members.
@@ -128,15 +145,6 @@ pg::fragment user_objects() {
         WHERE oid >= 16384 AND typcategory = 'A' AND typtype = 'd' AND oid NOT IN (TABLE member)))");
 }
 
-// The last keeps plans linear: a new catalog has no statistics.
-pg::fragment reading_settings() {
-  return pg::raw(R"(
-      SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = postgres; SET LOCAL TimeZone = UTC;
-      SET LOCAL extra_float_digits = 1; SET LOCAL bytea_output = hex; SET LOCAL lc_monetary = 'C';
-      SET LOCAL quote_all_identifiers = off; SET LOCAL standard_conforming_strings = on; SET LOCAL work_mem = '64MB';
-      SET LOCAL enable_nestloop = off;)");
-}
-
 // PostgreSQL prints `varchar_column IN (...)` in one way at first and in another after a dump; the two regular
 // expressions make them one.
 pg::fragment normalised(const pg::fragment& text, const std::string& role, const std::string& former_role) {
@@ -148,12 +156,28 @@ pg::fragment normalised(const pg::fragment& text, const std::string& role, const
                  text, role, former_role);
 }
 
-std::vector<source> all_sources(int major) {
-  auto all = relation_sources(major);
-  for (auto* const more : {routine_and_type_sources, schemas_and_extensions, privileges})
-    std::ranges::move(more(), std::back_inserter(all));
-  all.push_back(comments());
-  return all;
+// Most schemas use few of these catalogs, and planning to read them would take a third of the time.
+task<std::vector<source>> begin_reading(pg::connection& database) {
+  const auto unused = co_await database.query(pg::sql(R"(
+      BEGIN ISOLATION LEVEL REPEATABLE READ; {}
+      SELECT 'pg_aggregate' WHERE NOT EXISTS (SELECT FROM pg_aggregate WHERE aggfnoid >= 16384)
+      UNION ALL SELECT 'pg_cast' WHERE NOT EXISTS (SELECT FROM pg_cast WHERE oid >= 16384)
+      UNION ALL SELECT 'pg_collation' WHERE NOT EXISTS (SELECT FROM pg_collation WHERE oid >= 16384)
+      UNION ALL SELECT 'pg_conversion' WHERE NOT EXISTS (SELECT FROM pg_conversion WHERE oid >= 16384)
+      UNION ALL SELECT 'pg_operator' WHERE NOT EXISTS (SELECT FROM pg_operator WHERE oid >= 16384)
+      UNION ALL SELECT 'pg_rewrite' WHERE NOT EXISTS (SELECT FROM pg_rewrite WHERE oid >= 16384)
+      UNION ALL SELECT 'pg_ts_config' WHERE NOT EXISTS (SELECT FROM pg_ts_config WHERE oid >= 16384)
+      UNION ALL SELECT 'pg_ts_dict' WHERE NOT EXISTS (SELECT FROM pg_ts_dict WHERE oid >= 16384)
+      UNION ALL SELECT name FROM unnest('{{pg_foreign_table, pg_inherits, pg_policy, pg_publication, pg_sequence,
+                                          pg_statistic_ext, pg_trigger}}'::text[]) name WHERE pg_relation_size(name) = 0
+      UNION ALL SELECT 'pg_publication_tables' WHERE pg_relation_size('pg_publication') = 0)",
+                                                      reading_settings()));
+  const auto names = pg::first_column(unused);
+  auto sources = all_sources(database.server_major());
+  std::erase_if(sources, [&](const source& each) {
+    return std::ranges::count(names, each.from.substr(0, each.from.find(' '))) > 0;
+  });
+  co_return sources;
 }
 
 }  // namespace pgsandbox::catalog

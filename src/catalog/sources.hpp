@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "pg/sql.hpp"
+#include "pg/connection.hpp"
 
 // What is read from the catalog. The digest, the description and the diff are all put together from these.
 namespace pgsandbox::catalog {
@@ -27,14 +27,13 @@ struct source {
 /// The WITH items that the sources read.
 pg::fragment user_objects();
 
-/// Fixes how constants are printed.
-pg::fragment reading_settings();
-
 /// An expression of text, less what differs between two databases with one schema.
 pg::fragment normalised(const pg::fragment& text, const std::string& role, const std::string& former_role);
 
 std::vector<source> relation_sources(int major);
 std::vector<source> routine_and_type_sources();
-std::vector<source> all_sources(int major);
+
+/// Begins a transaction that the caller must end, and returns the sources that have anything to say in it.
+task<std::vector<source>> begin_reading(pg::connection& database);
 
 }  // namespace pgsandbox::catalog
