@@ -57,6 +57,11 @@ task<> rename_blank_or_create(admin_session& admin, const linked_database& wante
   if (refused) co_await create_database(admin, wanted.name, std::move(owner), hollow_of(wanted.image));
 }
 
+task<> recreate_from_hollow(admin_session& admin, const linked_database& wanted, std::string owner) {
+  co_await drop_database(admin, wanted.name);
+  co_await create_database(admin, wanted.name, std::move(owner), hollow_of(wanted.image));
+}
+
 }  // namespace
 
 std::string hollow_of(const std::string& image) { return internal_name("hollow", image); }
@@ -79,6 +84,11 @@ task<> drop_image(admin_session& admin, std::string image) {
 task<> create_linked(admin_session& admin, linked_database wanted, std::string owner) {
   co_await create_and_link(admin, wanted,
                            create_database(admin, wanted.name, std::move(owner), hollow_of(wanted.image)));
+}
+
+task<> replace_with_linked(admin_session& admin, linked_database wanted, std::string owner) {
+  co_await copy_to_image(admin, wanted.name, wanted.image);
+  co_await create_and_link(admin, wanted, recreate_from_hollow(admin, wanted, std::move(owner)));
 }
 
 task<> make_blank(admin_session& admin, std::string image) {

@@ -30,6 +30,9 @@ task<> drop_image(admin_session& admin, std::string image);
 /// Nobody can connect to it yet.
 task<> create_linked(admin_session& admin, linked_database wanted, std::string owner);
 
+/// The same, in the place of a plain database of that name, from which it first makes the image.
+task<> replace_with_linked(admin_session& admin, linked_database wanted, std::string owner);
+
 /// Even with no files, CREATE DATABASE takes two checkpoints and copies a row for each object of the schema. So an
 /// image may have one *blank*: a copy of its hollow database, made while nobody waits. It goes with the image.
 task<> make_blank(admin_session& admin, std::string image);

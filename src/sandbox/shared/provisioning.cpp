@@ -119,7 +119,6 @@ class provisioner {
       co_await initialise();
     if (row_.image.empty()) co_return;
     co_await make_slot(admin_, row_, plan_);
-    co_await create_linked(admin_, database_of(row_), row_.role);
     made_slot_ = true;
   }
 

@@ -89,8 +89,7 @@ pg::fragment claim_slot(const registry::record& wanted, const pg::fragment& cond
 task<> make_slot(admin_session& admin, registry::record& sandbox, const order& plan) {
   sandbox.details.size_bytes = co_await size_of_database(admin, sandbox.database);
   if (plan.source) sandbox.details.template_id = plan.source->id;
-  co_await copy_to_image(admin, sandbox.database, sandbox.image);
-  co_await drop_database(admin, sandbox.database);
+  co_await replace_with_linked(admin, database_of(sandbox), sandbox.role);
 }
 
 bool needs_personalising(const registry::record& sandbox) {

@@ -15,7 +15,7 @@ std::string role_at_rest(const server& target, const std::string& image);
 /// If `condition` holds, turns a free slot with the recipe of `wanted` into that sandbox, and returns its row.
 pg::fragment claim_slot(const registry::record& wanted, const pg::fragment& condition);
 
-/// Makes the slot of a sandbox whose database has just been initialised. That database is gone afterwards.
+/// Makes the slot of a sandbox whose database has just been initialised. Afterwards that database is linked to it.
 task<> make_slot(admin_session& admin, registry::record& sandbox, const order& plan);
 
 /// Whether anything inside its database still speaks of the role's old name or earlier uses.
