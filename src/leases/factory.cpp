@@ -34,8 +34,11 @@ task<> lease_factory::inspect() {
 task<> lease_factory::prepare() {
   auto& admin = sandbox_.admin();
   const auto& original = sandbox_.record().value();
-  image_ = sandbox_.pristine_image();
-  if (image_.empty()) co_await inspect();
+  if (sandbox_.is_pristine()) {
+    image_ = original.image;
+  } else {
+    co_await inspect();
+  }
   database_traits_ = co_await read_traits(admin, original, traits_of::database);
   login_ = {original.database, sandbox_.connection().user};
   role_traits_ = co_await read_traits(admin, login_, traits_of::role);

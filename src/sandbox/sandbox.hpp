@@ -109,8 +109,9 @@ class sandbox {
   /// Removes the template if it is ours alone, and otherwise lets go of it.
   task<> release_source();
 
-  /// The image that its database still equals, if there is one.
-  virtual std::string pristine_image() const { return ""; }
+  /// Whether it is as it was made, holds no name of its own, and has nothing that a crash could take. If so, it equals
+  /// its record's image, if that has one.
+  virtual bool is_pristine() const { return false; }
 
   /// Leases are more databases of its role. They are added and removed on connections of the pool's.
   virtual task<> add_lease(admin_session& admin, registry::record lease, task<> creation) = 0;

@@ -16,7 +16,7 @@ class sandbox : public pgsandbox::sandbox {
   task<> restore_login() override;
   task<> begin_use() override;
   task<> apply_setup() override;
-  std::string pristine_image() const override { return is_pristine_ ? record_.value().image : ""; }
+  bool is_pristine() const override { return is_pristine_; }
   task<std::string> inspect_for_copying() override;
   task<> add_lease(admin_session& admin, registry::record lease, task<> creation) override;
   task<> remove_lease(admin_session& admin, registry::record lease) override;
