@@ -64,6 +64,18 @@ BOOST_AUTO_TEST_CASE(a_later_releases_folders_are_left_alone) {
   for (const auto& each : records) BOOST_TEST(fs::exists(each));
 }
 
+BOOST_AUTO_TEST_CASE(a_kept_sandbox_that_a_later_release_has_renewed_stays) {
+  const auto held = hold({"--private-server", "--cleanup", "keep"});
+  const auto record = db.home / "private/sandboxes" / held.id / "record.json";
+  const auto ours = read(record);
+  write(record, R"({"version":99})");
+  const auto result = held.let_go();
+  BOOST_TEST(result["/cleanup/retained"] == "true");
+  BOOST_TEST(read(record) == R"({"version":99})");
+  write(record, ours);
+  CHECK_EXIT(ask({"delete-database", held.id}), 0);
+}
+
 BOOST_AUTO_TEST_CASE(a_failed_build_leaves_no_lock_file) {
   write("input", "");
   CHECK_EXIT(run({"--private-server", "--setup", "false", "--template-input", "input"}, "true"), 125);
