@@ -48,7 +48,7 @@ class sandbox {
   const std::optional<registry::record>& record() const noexcept { return record_; }
   const std::optional<registry::record>& source() const noexcept { return source_; }
 
-  /// Its server's when it was made. With any other, a crash has since emptied its unlogged tables.
+  /// Its server's when it was made or attached. With any other, a crash has since emptied its unlogged tables.
   const std::string& generation() const noexcept { return generation_; }
 
   /// As far as the admin's last connection shows.

@@ -127,6 +127,15 @@ BOOST_AUTO_TEST_CASE(a_run_says_that_a_crash_emptied_its_own_unlogged_tables) {
   CHECK_LACKS(run(fresh(unlogged_rows), "true").err, "crashed");
 }
 
+BOOST_AUTO_TEST_CASE(exec_says_that_the_server_crashed) {
+  const auto command =
+      start({CLI_PATH, "exec", create(), "--", "sh", "-c", "touch started; until [ -e crashed ]; do sleep 0.02; done"});
+  await_file("started");
+  kill_one_backend();
+  write("crashed", "");
+  CHECK_CONTAINS(command->wait().err, "the server crashed during this run");
+}
+
 BOOST_AUTO_TEST_CASE(leases_have_their_unlogged_rows_after_a_crash) {
   const auto held =
       hold(fresh(unlogged_rows) + words{"--pool", "1"}, in_leases(words(3, "select count(*) from seeds")));

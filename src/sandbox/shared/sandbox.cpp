@@ -58,6 +58,7 @@ task<> sandbox::apply_setup() {
 
 task<> sandbox::attach(registry::record existing) {
   record_ = std::move(existing);
+  generation_ = server_.generation;
   co_return;
 }
 
