@@ -50,7 +50,7 @@ BOOST_AUTO_TEST_CASE(the_catalogs_of_a_copy_name_the_owners_that_a_fresh_migrati
       create table on_sequence(id serial primary key, body text); grant usage on on_sequence_id_seq to public;
       create table on_row_type(id serial primary key, body text); revoke usage on type on_row_type from public;
       create type couple as (a int, b text); create table of_couple of couple;)");
-  const auto owners = R"(
+  const std::string owners = R"(
       select regexp_replace(concat_ws(' ', what, owner = current_user::regrole, replace(acl, current_user, 'ROLE')),
                             'toast_\d+', 'toast') from (
         select relname::text, relowner, relacl::text from pg_class where oid >= 16384
