@@ -50,7 +50,7 @@ task<bool> is_bound_to_generation(admin_session& admin, const inspection& found,
 }
 
 task<std::string> inspect_shared_catalogs(admin_session& admin, database_ref sandbox, bool may_create_databases,
-                                          std::vector<std::string> leases) {
+                                          std::vector<std::string> ignored) {
   const auto rows = co_await admin.query(pg::sql(R"(
       WITH own AS (SELECT oid FROM pg_database WHERE datname = {0} OR datname = ANY (string_to_array({4}, ' ')))
       SELECT CASE
@@ -77,7 +77,7 @@ task<std::string> inspect_shared_catalogs(admin_session& admin, database_ref san
         END
       FROM pg_roles r LEFT JOIN pg_database d ON datname = {0} WHERE rolname = {1})",
                                                  sandbox.database, sandbox.role, admin.server().admin_role,
-                                                 may_create_databases, fmt::to_string(fmt::join(leases, " "))));
+                                                 may_create_databases, fmt::to_string(fmt::join(ignored, " "))));
   co_return rows.empty() ? std::string("set-up dropped its role") : rows.front().text(0);
 }
 

@@ -24,9 +24,9 @@ task<inspection> inspect_database(admin_session& admin, database_ref sandbox, co
 task<bool> is_bound_to_generation(admin_session& admin, const inspection& found, std::string generation);
 
 /// Why a copy under another role would differ in what lies outside its database, or nothing. The databases
-/// of its `leases` do not count.
+/// in `ignored` do not count.
 task<std::string> inspect_shared_catalogs(admin_session& admin, database_ref sandbox, bool may_create_databases,
-                                          std::vector<std::string> leases = {});
+                                          std::vector<std::string> ignored = {});
 
 /// The rows of each materialized view, as a hash.
 task<string_map> hash_materialized_views(pg::connection& database);

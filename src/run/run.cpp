@@ -126,6 +126,7 @@ task<> run::complete_in(os::task_group& group, sandbox& sandbox, const workload&
   }
   if (work.has_failed && result.command) passed = !work.has_failed() && (!leases_ || leases_->kept().empty());
   const bool missed = co_await missed_sandbox();
+  const bool was_killed = !passed && sandbox.is_server_killed();
   co_await clean_up(sandbox);
 
   released_.set();
@@ -138,8 +139,8 @@ task<> run::complete_in(os::task_group& group, sandbox& sandbox, const workload&
     if (owns_sandbox_) result.hint = context_.reword(superuser_hint(*result.command, options_));
     if (thrown) std::rethrow_exception(thrown);
   }
-  if (sandbox.has_seen_crash())
-    context_.inform("the server crashed during this run, which ended its sessions and emptied its unlogged tables");
+  if (was_killed || sandbox.has_seen_crash())
+    context_.warn("the server crashed during this run, which ended its sessions and emptied its unlogged tables");
   if (missed) context_.inform(fmt::format("the command never connected to its sandbox; {}", where_else));
 }
 

@@ -54,6 +54,9 @@ class sandbox {
   /// As far as the admin's last connection shows.
   bool has_seen_crash() { return !generation_.empty() && generation_ != admin().server().generation; }
 
+  /// Of a server that is its own, and that nobody will start again for the admin to connect to.
+  virtual bool is_server_killed() const { return false; }
+
   /// Checks the options against the profile and the server.
   virtual task<> check_options();
   const std::vector<std::string>& extensions() const noexcept { return extensions_; }

@@ -155,8 +155,10 @@ task<> warn_of_differences(sandbox& original, sandbox& restored) {
   const auto& record = original.record().value();
   std::string obstacle;
   if (!record.details.superuser) {
-    const auto leases = co_await kept_leases_of(original);
-    obstacle = co_await inspect_shared_catalogs(original.admin(), record, record.may_create_databases, leases);
+    auto ours = co_await kept_leases_of(original);
+    // We gave the role its requested extensions there too.
+    if (record.details.private_server && !record.details.extensions.empty()) ours.emplace_back("template1");
+    obstacle = co_await inspect_shared_catalogs(original.admin(), record, record.may_create_databases, ours);
   }
   if (obstacle.empty()) {
     const auto role = record.details.superuser ? copy_role::same : copy_role::different;

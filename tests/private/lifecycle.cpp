@@ -101,6 +101,27 @@ BOOST_AUTO_TEST_CASE(a_named_template_holds_the_whole_server) {
   BOOST_TEST(run(options, "true")["/provisionErrorCode"] == "template_not_found");
 }
 
+BOOST_AUTO_TEST_CASE(requested_extensions_are_no_reason_to_warn_of_a_saved_template) {
+  const auto id = create({"--private-server", "--extension", "pg_trgm"});
+  const auto saved = ask({"create-template-from-sandbox", id, "--template-name", "trigrams"});
+  CHECK_EXIT(saved, 0);
+  BOOST_TEST(saved["/warnings"] == "[]");
+  remove(id);
+  CHECK_EXIT(ask({"delete-template", "--template-name", "trigrams"}), 0);
+}
+
+BOOST_AUTO_TEST_CASE(a_run_whose_postmaster_was_killed_says_so_even_when_quiet) {
+  const words options{"--private-server", "--quiet"};
+  CHECK_LACKS(run(options, "false").err, "crashed");
+  const auto held = hold(options);
+  const auto postmaster = std::stoi(read(sandboxes() / held.id / "slot/files/postmaster.pid"));
+  ::kill(postmaster, SIGKILL);
+  await("the postmaster to die", [&] { return !is_running(std::to_string(postmaster)); });
+  const auto result = held.let_go();
+  BOOST_TEST(result["/status"] == "child-failed");
+  CHECK_CONTAINS(result.err, "the server crashed during this run");
+}
+
 BOOST_AUTO_TEST_CASE(leases_share_the_server_and_a_kept_one_can_be_opened) {
   const auto options = words{"--superuser", "--pool", "2", "--cleanup", "keep"} +
                        migrated_by("create role member; create table t as select 1");

@@ -13,6 +13,7 @@ class sandbox : public pgsandbox::sandbox {
 
   admin_session& admin() override { return admin_; }
   string_map fingerprint() const override;
+  bool is_server_killed() const override { return !generation_.empty() && server_.was_killed(); }
   connection_details connection() override;
   std::string visited_database() const override { return ""; }
 

@@ -58,6 +58,11 @@ std::optional<pid_t> server::find_postmaster() const {
 
 bool server::is_running() const { return !is_folder_free() && find_postmaster(); }
 
+bool server::was_killed() const {
+  std::error_code unreadable;
+  return !is_running() && fs::exists(data_folder / "postmaster.pid", unreadable);
+}
+
 task<> server::initialise(fs::path programs, std::vector<std::string> options) {
   const auto held = os::descriptor::open(folder_, O_RDONLY);
   co_await os::lock(held);

@@ -32,6 +32,9 @@ class server : public pgsandbox::server {
 
   bool is_running() const;
 
+  /// Whether its postmaster has gone without shutting down.
+  bool was_killed() const;
+
   /// Whether the last connection was the first since a crash.
   bool has_just_recovered() const noexcept { return has_just_recovered_; }
 
