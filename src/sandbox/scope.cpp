@@ -106,7 +106,7 @@ task<> with_existing_sandbox(context& context, sandbox_selector selector, sandbo
   if (!found.lease.empty() && what != selected::sandbox_or_lease) {
     throw failure{errc::database_not_found,
                   fmt::format("{} is a lease of sandbox {}", found.lease, found.record.database),
-                  "name the sandbox; its leases go with it"};
+                  "this command takes only the sandbox, which is another database; deleting that deletes its leases"};
   }
   held->open_lease_instead(found.lease);
   co_await context.limit(held->attach(found.record));
