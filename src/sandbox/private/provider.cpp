@@ -98,11 +98,8 @@ std::unique_ptr<pgsandbox::sandbox> provider::new_sandbox(const session_options&
 
 task<std::vector<registry::record>> provider::list_sandboxes(std::optional<std::string> only_id) {
   std::vector<registry::record> found;
-  const auto parent = sandboxes_folder(*context_.settings);
-  for (const auto& folder : only_id ? std::vector{parent / *only_id} : os::entries_of(parent)) {
-    auto stored = read_record(folder);
-    if (!stored || stored->major != major()) continue;
-    auto& each = *stored;
+  for (auto& each : read_records(sandboxes_folder(*context_.settings), only_id)) {
+    if (each.major != major()) continue;
     each.in_use = use_locks().is_held(registry::use_lock(each.id));
     found.push_back(each);
     for (const auto& database : each.kept_leases) {
@@ -235,7 +232,6 @@ task<stored_record> provider::publish_image(stored_record image) {
 
 /// Nobody finds it from now on. If it is being copied, a later eviction removes its files.
 task<> provider::remove_image(std::string id) {
-  if (is_of_later_release(folder_of_image(id))) co_return;
   remove_record(folder_of_image(id));
   if (!use_locks().is_held(registry::use_lock(id))) co_await os::offload(cluster::remove_image, folder_of_image(id));
 }
@@ -268,6 +264,7 @@ task<> provider::evict_images() {
                            static_cast<std::size_t>(std::ranges::count(cache, slot_id, &registry::record::id) - extra));
     }
     if (staying.contains(id) || id.size() != 36 || use_locks().is_held(registry::use_lock(id))) continue;
+    if (is_of_later_release(folder)) continue;
     // One that was published since we looked stays too.
     const auto record = read_record(folder);
     const bool is_new = record && record->state == registry::state::published && record->created_at + 1h > now() &&

@@ -13,12 +13,6 @@ namespace {
 constexpr int format_version = 1;
 constexpr const char* record_name = "record.json";
 
-/// Null if it is missing or damaged.
-json::value read_document(const fs::path& folder) {
-  boost::system::error_code damaged;
-  return json::parse(os::read_file(folder / record_name).value_or(""), damaged);
-}
-
 }  // namespace
 
 BOOST_DESCRIBE_STRUCT(stored_record, (), (major, port, image_id, kept_leases, checksum, boot_id, shared_folder))
@@ -26,9 +20,12 @@ BOOST_DESCRIBE_STRUCT(stored_record, (), (major, port, image_id, kept_leases, ch
 timestamp now() { return std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now()); }
 
 std::optional<stored_record> read_record(const fs::path& folder) {
-  const auto document = read_document(folder);
+  boost::system::error_code damaged;
+  const auto document = json::parse(os::read_file(folder / record_name).value_or(""), damaged);
   try {
-    if (document.at("version").as_int64() > format_version) return std::nullopt;
+    if (document.at("version").as_int64() > format_version) {
+      throw failure{errc::lifecycle_failed, folder.string() + " was made by a newer pgsandbox", "upgrade pgsandbox"};
+    }
     const auto text = [&](const char* key) { return json::value_to<std::string>(document.at(key)); };
     const auto time = [&](const char* key) { return timestamp{std::chrono::seconds{document.at(key).as_int64()}}; };
     auto value = from_value<stored_record>(document);
@@ -48,15 +45,20 @@ std::optional<stored_record> read_record(const fs::path& folder) {
     value.expires_at = time("expiresAt");
     value.expired = value.expires_at <= now();
     return value;
+  } catch (const failure&) {
+    throw;
   } catch (const std::exception&) {
     return std::nullopt;
   }
 }
 
 bool is_of_later_release(const fs::path& folder) {
-  const auto document = read_document(folder);
-  const auto* version = document.is_object() ? document.get_object().if_contains("version") : nullptr;
-  return version != nullptr && version->is_int64() && version->get_int64() > format_version;
+  try {
+    read_record(folder);
+    return false;
+  } catch (const failure&) {
+    return true;
+  }
 }
 
 bool write_record(const fs::path& folder, const stored_record& value) {
@@ -93,10 +95,13 @@ bool write_record(const fs::path& folder, const stored_record& value) {
 
 void remove_record(const fs::path& folder) { fs::remove(folder / record_name); }
 
-std::vector<stored_record> read_records(const fs::path& parent) {
+std::vector<stored_record> read_records(const fs::path& parent, const std::optional<std::string>& only_id) {
   std::vector<stored_record> records;
-  for (const auto& folder : os::entries_of(parent)) {
-    if (auto value = read_record(folder)) records.push_back(std::move(*value));
+  for (const auto& folder : only_id ? std::vector{parent / *only_id} : os::entries_of(parent)) {
+    try {
+      if (auto value = read_record(folder)) records.push_back(std::move(*value));
+    } catch (const failure&) {  // NOLINT(*-empty-catch): a later release's are not ours to touch.
+    }
   }
   return records;
 }

@@ -24,10 +24,9 @@ struct stored_record : registry::record {
 inline fs::path sandboxes_folder(const config& settings) { return settings.home / "private/sandboxes"; }
 inline fs::path images_folder(const config& settings) { return settings.home / "private/images"; }
 
-/// Nothing if it is missing, damaged or from a later release.
+/// Nothing if it is missing or damaged. Throws if it is from a later release.
 std::optional<stored_record> read_record(const fs::path& folder);
 
-/// Such a folder is not ours to touch.
 bool is_of_later_release(const fs::path& folder);
 
 /// False if the folder is gone.
@@ -37,7 +36,7 @@ bool write_record(const fs::path& folder, const stored_record& value);
 void remove_record(const fs::path& folder);
 
 /// Records that cannot be read are left out.
-std::vector<stored_record> read_records(const fs::path& parent);
+std::vector<stored_record> read_records(const fs::path& parent, const std::optional<std::string>& only_id = {});
 
 /// A byte for each sandbox and image, which its users hold.
 os::byte_locks open_use_locks(const config& settings);

@@ -188,9 +188,6 @@ task<> sandbox::begin_use() {
 task<> sandbox::change_record(std::function<void(stored_record&)> change) {
   const auto lock = co_await lock_record(server_.folder());
   auto stored = read_record(server_.folder());
-  // Or it would pass for one that has been dropped, and be removed.
-  if (!stored && is_of_later_release(server_.folder()))
-    throw failure{errc::lifecycle_failed, "a newer pgsandbox has taken this sandbox over", "upgrade pgsandbox"};
   if (!stored) co_return;
   change(*stored);
   write_record(server_.folder(), *stored);

@@ -18,12 +18,14 @@ std::optional<stored_record> if_reclaimable(const fs::path& folder, const os::by
   if (id.size() != 36 || id.find_first_not_of("0123456789abcdef-") != std::string::npos ||
       locks.is_held(registry::use_lock(id)))
     return std::nullopt;
-  auto found = read_record(folder);
-  if (!found && is_of_later_release(folder)) return std::nullopt;
-  auto record = std::move(found).value_or(stored_record{});
-  if (record.state == registry::state::lasting && !record.expired) return std::nullopt;
-  record.id = id;
-  return record;
+  try {
+    auto record = read_record(folder).value_or(stored_record{});
+    if (record.state == registry::state::lasting && !record.expired) return std::nullopt;
+    record.id = id;
+    return record;
+  } catch (const failure&) {
+    return std::nullopt;  // A later release's.
+  }
 }
 
 /// Its lock file goes just before a folder does, so holding a new one does not keep the folder.
