@@ -27,8 +27,7 @@ task<> lease_factory::inspect() {
   const auto& original = sandbox_.record().value();
   const auto found = co_await inspect_database(admin, original, copy_role::same);
   if (!found.obstacle.empty()) sandbox_.context().warn("leases will differ from the sandbox: " + found.obstacle);
-  const bool is_bound = co_await is_bound_to_generation(admin, found, sandbox_.generation());
-  if (is_bound) generation_ = sandbox_.generation();
+  crash_would_lose_rows_ = co_await is_bound_to_generation(admin, found, sandbox_.generation());
 }
 
 task<> lease_factory::prepare() {
@@ -85,9 +84,9 @@ task<> lease_factory::reset_role(admin_session& admin) {
 }
 
 task<bool> lease_factory::has_lost_rows() {
-  if (generation_.empty()) co_return false;
+  if (!crash_would_lose_rows_) co_return false;
   co_await sandbox_.admin().connect();
-  co_return generation_ != sandbox_.admin().server().generation;
+  co_return sandbox_.has_seen_crash();
 }
 
 }  // namespace pgsandbox

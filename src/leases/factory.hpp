@@ -34,7 +34,7 @@ class lease_factory {
   std::string database_traits_;
   std::string role_traits_;
   std::string verifier_;
-  std::string generation_;  ///< Empty if a crash would take nothing.
+  bool crash_would_lose_rows_ = false;
 };
 
 }  // namespace pgsandbox
