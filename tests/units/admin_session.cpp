@@ -42,7 +42,8 @@ BOOST_AUTO_TEST_CASE(a_pinned_one_does_not_go_on_without_its_locks) {
     db.sql("SELECT pg_terminate_backend(" + first + ")");
     test::await("the backend to end", has_ended);
     const auto noticed = co_await pgsandbox::os::attempt(pgsandbox::os::discard(backend_of(session)));
-    BOOST_TEST((noticed != nullptr));
+    BOOST_REQUIRE(noticed != nullptr);
+    BOOST_CHECK_THROW(std::rethrow_exception(noticed), pgsandbox::pg::error);
     co_await backend_of(session);
   };
   BOOST_CHECK_THROW(result_of(session.pinned(lose_connection())), pgsandbox::pg::error);
