@@ -49,6 +49,8 @@ task<> sandbox::provision(const blueprint& plan) {
   has_made_slot_ = made.made_slot;
   is_new_ = true;
   is_pristine_ = !record_->details.holds_role_name && (!plan.source || plan.source->details.generation.empty());
+  // An extension may fill an unlogged table, which only an image keeps through a crash.
+  if (!plan.extensions.empty() && record_->image.empty()) is_pristine_ = false;
 }
 
 task<> sandbox::apply_setup() {
